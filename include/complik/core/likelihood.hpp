@@ -1,0 +1,44 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <complik/core/errors.hpp>
+#include <complik/core/evaluation.hpp>
+#include <complik/core/parameter.hpp>
+#include <complik/core/random.hpp>
+#include <concepts>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace complik {
+
+/// What inference needs of a log likelihood that is a sum over rows:
+///
+///   parameters()             the names and domains of theta's d entries
+///   rows()                   n, the number of rows
+///   evaluate(theta, wanted)  the value, minus infinity outside the domain, and what else is wanted
+///
+/// `evaluate` must be safe to call from several threads at once. `any_likelihood` lists the
+/// optional members and what stands in for each.
+template <class L>
+concept likelihood_type =
+    std::copy_constructible<L> &&
+    requires(const L& likelihood, const Eigen::VectorXd& theta, const request& wanted) {
+      { likelihood.parameters() } -> std::same_as<const std::vector<parameter>&>;
+      { likelihood.rows() } -> std::convertible_to<Index>;
+      { likelihood.evaluate(theta, wanted) } -> std::same_as<evaluation>;
+    };
+
+namespace detail {
+
+/// An evaluation for a caller who wants derivatives, which exist only inside the domain.
+template <likelihood_type Likelihood>
+[[nodiscard]] evaluation differentiate(const char* caller, const Likelihood& likelihood,
+                                       const Eigen::VectorXd& theta, const request& wanted) {
+  check_domain(caller, likelihood.parameters(), theta);
+  return likelihood.evaluate(theta, wanted);
+}
+
+}  // namespace detail
+
+}  // namespace complik
