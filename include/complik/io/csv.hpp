@@ -1,0 +1,327 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <complik/core/errors.hpp>
+#include <complik/io/csv_cells.hpp>
+#include <complik/io/csv_layout.hpp>
+#include <complik/io/file.hpp>
+#include <complik/io/unicode.hpp>
+#include <cstdint>
+#include <filesystem>
+#include <limits>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+// Tables as people save them:
+//
+//   const cl::table leeds = cl::read_csv("leeds.csv");
+//   const Eigen::MatrixXd y = leeds.numbers({"NO", "NO2", "O3"});
+//
+// The text is UTF-8. What can be read in two ways is refused with the line, the column and the
+// cause.
+
+namespace complik {
+
+/// A column of labels as numbers: `levels[codes[i]]` is the label of row i. NaN is missing.
+struct factor_column {
+  std::vector<std::string> levels;  ///< in order of first appearance
+  Eigen::VectorXd codes;
+};
+
+/// Named columns of cells, which become numbers or labels when they are asked for. Names match
+/// exactly or, failing that, in any letter case.
+class table {
+ public:
+  static constexpr std::size_t most_bytes = std::size_t{1} << 30;
+  static constexpr std::size_t most_cells = 200'000'000;
+  static constexpr std::size_t most_columns = detail::csv_scanner::most_cells;
+
+  /// Reads the text of a CSV file. Messages call it `source`.
+  explicit table(std::string text, const csv_options& options = {}, std::string source = "table")
+      : source_(std::move(source)), text_(std::move(text)), missing_(options.missing) {
+    check_text(options);
+    const detail::csv_sample sample = detail::best_sample(text_, options);
+    const std::size_t header_line = read_names(sample, options);
+    read_rows(sample, header_line);
+    decimal_ = options.decimal ? *options.decimal : find_decimal(sample.separator);
+  }
+
+  [[nodiscard]] const std::string& source() const { return source_; }
+  [[nodiscard]] Eigen::Index rows() const { return std::ssize(lines_); }
+
+  /// The names of the columns. An unnamed first column holds `row_names()` and is not among them.
+  [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
+
+  [[nodiscard]] bool has(std::string_view name) const {
+    return by_name_.contains(detail::without_case(name));
+  }
+
+  /// The position of a column in `names()`. Throws unless there is just one of that name.
+  [[nodiscard]] std::size_t index_of(std::string_view name) const {
+    const auto found = by_name_.find(detail::without_case(name));
+    if (found == by_name_.end()) {
+      std::string known;
+      for (std::size_t k = 0; k < std::min<std::size_t>(names_.size(), 30); ++k) {
+        known += (k > 0 ? ", " : "") + names_[k];
+      }
+      detail::refuse(source_, ": no column is named '", name, "'; the columns are ", known,
+                     names_.size() > 30 ? ", ..." : "");
+    }
+    std::vector<std::size_t> exact = found->second;
+    std::erase_if(exact, [&](std::size_t k) { return names_[k] != name; });
+    const std::vector<std::size_t>& matches = exact.empty() ? found->second : exact;
+    if (matches.size() > 1) {
+      detail::refuse(source_, ": columns ", positions_[matches[0]] + 1, " and ",
+                     positions_[matches[1]] + 1, " are both named '", name, "'; rename one");
+    }
+    return matches[0];
+  }
+
+  /// Those columns as a matrix, NaN for missing. Throws at a cell that is neither.
+  [[nodiscard]] Eigen::MatrixXd numbers(const std::vector<std::string>& columns) const {
+    std::vector<std::size_t> indices;
+    indices.reserve(columns.size());
+    for (const std::string& name : columns) {
+      indices.push_back(index_of(name));
+    }
+    Eigen::MatrixXd y(rows(), std::ssize(columns));
+    for (Eigen::Index i = 0; i < y.rows(); ++i) {
+      for (Eigen::Index j = 0; j < y.cols(); ++j) {
+        y(i, j) = number(i, indices[j]);
+      }
+    }
+    return y;
+  }
+
+  [[nodiscard]] Eigen::VectorXd column(const std::string& name) const { return numbers({name}); }
+
+  /// Whether any cell of a column is a number. One with none holds labels, or nothing.
+  [[nodiscard]] bool has_numbers(std::string_view name) const {
+    const std::size_t position = positions_[index_of(name)];
+    for (Eigen::Index i = 0; i < rows(); ++i) {
+      if (const auto text = cell(i, position).text; !is_missing(text) && detail::is_number(text)) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /// The cells of a column as they are written.
+  [[nodiscard]] std::vector<std::string> text(std::string_view name) const {
+    return text_at(positions_[index_of(name)]);
+  }
+
+  /// The cells of an unnamed first column, as R and pandas write one. Empty if there is none.
+  [[nodiscard]] std::vector<std::string> row_names() const {
+    return has_row_names_ ? text_at(0) : std::vector<std::string>{};
+  }
+
+  [[nodiscard]] factor_column factor(std::string_view name) const {
+    factor_column result{.levels = {}, .codes = Eigen::VectorXd(rows())};
+    std::map<std::string, std::size_t> codes;
+    Eigen::Index i = 0;
+    for (const std::string& label : text(name)) {
+      if (!is_missing(label) && codes.try_emplace(label, codes.size()).second) {
+        result.levels.push_back(label);
+      }
+      result.codes[i++] = is_missing(label) ? nan : static_cast<double>(codes[label]);
+    }
+    return result;
+  }
+
+  /// "leeds.csv, line 7, column 3 (NO)", for a row that counts from 0.
+  [[nodiscard]] std::string place(Eigen::Index row, std::string_view name) const {
+    return place_at(row, index_of(name));
+  }
+
+ private:
+  static constexpr double nan = std::numeric_limits<double>::quiet_NaN();
+
+  /// A cell by its place in the text, which keeps the table small and safe to copy.
+  struct span {
+    std::uint32_t start;
+    std::uint32_t size : 31;
+    std::uint32_t quoted : 1;
+  };
+
+  void check_text(const csv_options& options) {
+    if (text_.size() > most_bytes) {
+      detail::refuse(source_, ": larger than the limit of ", most_bytes >> 20, " MiB");
+    }
+    if (const char mark = options.decimal.value_or('.'); mark != '.' && mark != ',') {
+      detail::refuse(source_, ": the decimal mark is '.' or ',', not '", mark, "'");
+    }
+    if (const auto bad = detail::first_invalid_byte(text_)) {
+      detail::refuse(source_, ", line ", 1 + detail::line_breaks({text_.data(), *bad}),
+                     ": this is not UTF-8 text; save the table as \"CSV UTF-8\"");
+    }
+    if (text_.starts_with("\xEF\xBB\xBF")) {
+      text_.erase(0, 3);
+    }
+  }
+
+  /// Returns the header's line.
+  std::size_t read_names(const detail::csv_sample& sample, const csv_options& options) {
+    if (sample.records.empty()) {
+      detail::refuse(source_, options.header_line > 1U
+                                  ? ": there is nothing from the header line on"
+                                  : ": the file is empty");
+    }
+    if (sample.width > most_columns) {
+      detail::refuse(source_, ": more than the limit of ", most_columns, " columns");
+    }
+    const bool named = options.header_line != 0U;
+    const std::size_t k = options.header_line ? 0 : detail::find_header(sample, source_);
+    const detail::csv_record& header = sample.records[k];
+    const std::size_t shift = named && detail::omits_row_names(sample, k) ? 1 : 0;
+    const std::size_t extent = named ? header.extent() : sample.extent;
+    for (std::size_t j = 0; j < extent; ++j) {
+      std::string name = named ? detail::cell_text(header.cells[j]) : detail::text('V', j + 1);
+      if (!name.empty()) {
+        by_name_[detail::without_case(name)].push_back(names_.size());
+        names_.push_back(std::move(name));
+        positions_.push_back(j + shift);
+      }
+    }
+    has_row_names_ = positions_[0] > 0;
+    width_ = extent + shift;
+    return named ? header.line : sample.records[0].line - 1;
+  }
+
+  void read_rows(const detail::csv_sample& sample, std::size_t header_line) {
+    // Rows may all end in empty cells that the header lacks, but must agree with each other.
+    const std::size_t expected = std::max(width_, sample.width);
+    std::vector<bool> named(expected);
+    named[positions_[0] - (has_row_names_ ? 1 : 0)] = true;
+    for (const std::size_t position : positions_) {
+      named[position] = true;
+    }
+    detail::csv_scanner scanner(text_, sample.separator);
+    for (detail::csv_record record; scanner.next(record);) {
+      if (record.line <= header_line) {
+        continue;
+      }
+      if (record.cells.size() != expected) {
+        detail::refuse(source_, ", line ", record.line, ": ", record.cells.size(),
+                       record.cells.size() == 1 ? " cell" : " cells", " where the table has ",
+                       expected, "; give every row one cell a column, and remove notes below it");
+      }
+      if (cells_.size() + width_ > most_cells) {
+        detail::refuse(source_, ": more than the limit of ", most_cells, " cells");
+      }
+      for (std::size_t j = 0; j < expected; ++j) {
+        const auto [text, quoted] = record.cells[j];
+        if (!named[j] && !text.empty()) {
+          detail::refuse(source_, ", line ", record.line, ", column ", j + 1,
+                         ": this cell's column has no name on line ", header_line);
+        }
+        if (j < width_) {
+          cells_.push_back({static_cast<std::uint32_t>(text.data() - text_.data()),
+                            static_cast<std::uint32_t>(text.size()), quoted});
+        }
+      }
+      lines_.push_back(static_cast<std::uint32_t>(record.line));
+    }
+    if (lines_.empty()) {
+      detail::refuse(source_, ": there are no rows below the header on line ", header_line);
+    }
+    const std::u32string last = detail::without_case(cell(rows() - 1, 0).text);
+    for (const char32_t* word :
+         {U"total", U"totals", U"grand total", U"sum", U"mean", U"average"}) {
+      if (last == word && rows() > 1) {
+        detail::refuse(source_, ", line ", lines_.back(), ": '", cell(rows() - 1, 0).text,
+                       "' looks like a summary of the rows above; remove or rename it");
+      }
+    }
+  }
+
+  /// The mark that more numbers use beyond doubt. With no such number a point, except that nothing
+  /// is assumed between semicolons, where 1.234 is often a thousand and more.
+  [[nodiscard]] std::optional<char> find_decimal(char separator) const {
+    std::size_t commas = 0;
+    std::size_t points = 0;
+    for (std::size_t k = 0; k < cells_.size() && commas + points < 10'000; ++k) {
+      const std::string_view text(text_.data() + cells_[k].start, cells_[k].size);
+      const std::size_t at = text.find_first_of(".,");
+      if (at != std::string_view::npos && detail::parse_number(text, text[at]) &&
+          !detail::could_be_thousands(text, text[at])) {
+        ++(text[at] == ',' ? commas : points);
+      }
+    }
+    if (commas + points == 0 && separator == ';') {
+      return std::nullopt;
+    }
+    return commas > points ? ',' : '.';
+  }
+
+  [[nodiscard]] detail::csv_cell cell(Eigen::Index row, std::size_t position) const {
+    const span& found = cells_[row * width_ + position];
+    return {{text_.data() + found.start, found.size}, found.quoted != 0};
+  }
+
+  [[nodiscard]] bool is_missing(std::string_view text) const {
+    return detail::is_missing(text) ||
+           std::find(missing_.begin(), missing_.end(), text) != missing_.end();
+  }
+
+  [[nodiscard]] double number(Eigen::Index row, std::size_t index) const {
+    const std::string_view text = cell(row, positions_[index]).text;
+    if (is_missing(text)) {
+      return nan;
+    }
+    const std::optional<double> value = detail::parse_number(text, decimal_.value_or('.'));
+    if (value && (decimal_ || text.find('.') == std::string_view::npos)) {
+      return *value;
+    }
+    const std::string start =
+        detail::text(place_at(row, index), ": '", detail::excerpt(text), "' ");
+    if (!detail::is_number(text)) {
+      detail::refuse(start, "is not a number; write digits with no units or thousands separators, ",
+                     "and NA or nothing for a missing value");
+    }
+    if (detail::could_be_thousands(text, ',') || detail::could_be_thousands(text, '.')) {
+      detail::refuse(start, "could hold a decimal mark or a thousands separator; give the decimal ",
+                     "mark, or save the numbers without thousands separators");
+    }
+    detail::refuse(start, "does not use the decimal mark '", decimal_.value_or('.'),
+                   "' of the other numbers");
+  }
+
+  [[nodiscard]] std::vector<std::string> text_at(std::size_t position) const {
+    std::vector<std::string> cells(lines_.size());
+    for (Eigen::Index i = 0; i < rows(); ++i) {
+      cells[i] = detail::cell_text(cell(i, position));
+    }
+    return cells;
+  }
+
+  [[nodiscard]] std::string place_at(Eigen::Index row, std::size_t index) const {
+    return detail::text(source_, ", line ", lines_.at(row), ", column ", positions_[index] + 1,
+                        " (", names_[index], ")");
+  }
+
+  std::string source_;
+  std::string text_;
+  std::vector<std::string> missing_;
+  std::vector<std::string> names_;
+  std::vector<std::size_t> positions_;  ///< of the named columns among a row's cells
+  std::map<std::u32string, std::vector<std::size_t>> by_name_;
+  bool has_row_names_ = false;
+  std::size_t width_ = 0;
+  std::vector<span> cells_;  ///< row by row, `width_` to a row
+  std::vector<std::uint32_t> lines_;
+  std::optional<char> decimal_;
+};
+
+/// Reads a CSV file. Throws `std::invalid_argument` if it cannot be read in exactly one way.
+[[nodiscard]] inline table read_csv(const std::filesystem::path& path,
+                                    const csv_options& options = {}) {
+  return table(detail::read_bytes(path, table::most_bytes), options, path.string());
+}
+
+}  // namespace complik
