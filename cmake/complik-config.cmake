@@ -1,0 +1,7 @@
+include("${CMAKE_CURRENT_LIST_DIR}/dependencies.cmake")
+if(complik_missing)
+  set(complik_FOUND FALSE)
+  set(complik_NOT_FOUND_MESSAGE "${complik_missing}")
+  return()
+endif()
+include("${CMAKE_CURRENT_LIST_DIR}/complik-targets.cmake")

@@ -1,0 +1,77 @@
+find_package(Catch2 CONFIG QUIET)
+if(NOT Catch2_FOUND)
+  message(STATUS "complik: the tests are left out: they need Catch2 2 or 3 (Debian and conda-forge: catch2).")
+  return()
+endif()
+
+add_library(test_support INTERFACE)
+target_include_directories(test_support INTERFACE .)
+target_compile_definitions(test_support INTERFACE COMPLIK_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
+
+add_library(test_main STATIC support/main.cpp)
+target_compile_features(test_main PUBLIC cxx_std_20)
+target_compile_options(test_main PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
+target_link_libraries(test_main PUBLIC Catch2::Catch2 test_support)
+
+# A folder is compiled as one unit, so that its files share their template instances. Cases tagged
+# [data] are a test of their own, which is skipped without the real data sets.
+function(add_suite name folder)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  complik_add_program(test_${name} ${sources})
+  target_link_libraries(test_${name} PRIVATE test_main)
+  set_target_properties(test_${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 0)
+  add_test(NAME ${name} COMMAND test_${name} "~[data]")
+  set_tests_properties(${name} PROPERTIES LABELS ${folder})
+  foreach(source IN LISTS sources)
+    file(STRINGS "${source}" tagged REGEX "\\[data\\]")
+    if(tagged)
+      add_test(NAME ${name}.data COMMAND test_${name} "[data]")
+      set_tests_properties(${name}.data PROPERTIES LABELS "${folder};data" SKIP_RETURN_CODE 77)
+      break()
+    endif()
+  endforeach()
+endfunction()
+
+complik_source_folders(suites)
+list(REMOVE_ITEM suites benchmarks cli mpi package studies support)
+foreach(suite IN LISTS suites)
+  add_suite(${suite} ${suite})
+endforeach()
+if(reference IN_LIST suites)
+  add_suite(reference_scalar reference)
+  target_compile_definitions(test_reference_scalar PRIVATE COMPLIK_NO_XSIMD)
+endif()
+
+# Each file of these folders is a program prefix_file. Returns their names.
+function(add_plain_programs folder prefix result)
+  file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+  set(programs "")
+  foreach(source IN LISTS sources)
+    cmake_path(GET source STEM stem)
+    complik_add_program(${prefix}_${stem} ${ARGN} "${source}")
+    target_link_libraries(${prefix}_${stem} PRIVATE test_support)
+    list(APPEND programs ${prefix}_${stem})
+  endforeach()
+  set(${result} ${programs} PARENT_SCOPE)
+endfunction()
+
+add_plain_programs(studies study studies EXCLUDE_FROM_ALL)
+add_plain_programs(benchmarks benchmark benchmarks EXCLUDE_FROM_ALL)
+
+set(MPI_CXX_SKIP_MPICXX ON)
+find_package(MPI QUIET COMPONENTS CXX)
+if(MPI_FOUND)
+  add_plain_programs(mpi mpi programs)
+  foreach(program IN LISTS programs)
+    target_link_libraries(${program} PRIVATE MPI::MPI_CXX)
+    foreach(ranks 1 2 4)
+      add_test(NAME ${program}.${ranks}
+               COMMAND ${MPIEXEC_EXECUTABLE} ${MPIEXEC_NUMPROC_FLAG} ${ranks} $<TARGET_FILE:${program}>)
+      # Open MPI otherwise refuses more ranks than cores, and the root user of a container.
+      set_tests_properties(${program}.${ranks} PROPERTIES LABELS mpi TIMEOUT 120 ENVIRONMENT
+        "OMPI_MCA_rmaps_base_oversubscribe=1;PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe;OMPI_ALLOW_RUN_AS_ROOT=1;OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1")
+    endforeach()
+  endforeach()
+endif()
+
+add_subdirectory(package)
