@@ -1,0 +1,125 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+#include <complik/core/errors.hpp>
+#include <complik/core/parameter.hpp>
+#include <complik/math/linear_algebra.hpp>
+#include <optional>
+#include <utility>
+
+namespace complik::detail {
+
+/// The James-Stein weight of an estimate that lies at a squared distance `change` from a guess,
+/// where chance alone would give `noise`.
+[[nodiscard]] inline double trust(double change, double noise) {
+  return change > noise ? 1 - noise / change : 0;
+}
+
+/// The factor by which to multiply the standard deviation of a normal log acceptance ratio to move
+/// the acceptance rate, 2 Phi(-sd / 2), from `rate` to `wanted`. Phi is taken to be logistic.
+[[nodiscard]] inline double acceptance_factor(double rate, double wanted) {
+  const auto spread = [](double r) { return std::log(2 / r - 1); };
+  // With almost nothing accepted, the rate falls only as a power of the step.
+  return std::clamp(rate < 0.05 ? rate / wanted : spread(wanted) / spread(rate), 0.1, 10.0);
+}
+
+/// A covariance L L', which proposals draw from and which learns from weighted points.
+class ellipsoid {
+ public:
+  ellipsoid() = default;
+
+  explicit ellipsoid(const Eigen::MatrixXd& covariance) {
+    std::optional<Eigen::MatrixXd> factor;
+    if (covariance.rows() == covariance.cols()) {
+      factor = linear_algebra::cholesky(covariance);
+    }
+    if (!factor) {
+      refuse("metropolis: the proposal's covariance (", covariance.rows(), " x ", covariance.cols(),
+             ") must be square, finite and positive definite");
+    }
+    factor_ = std::move(*factor);
+  }
+
+  [[nodiscard]] Index size() const { return factor_.rows(); }
+
+  /// Multiplies every length.
+  void stretch(double factor) { factor_ *= factor; }
+
+  /// x += scale L z.
+  void add(double* x, double scale, const double* z) const {
+    for (Index j = 0; j < size(); ++j) {
+      add_multiple(x + j, scale * z[j], &factor_(j, j), size() - j);
+    }
+  }
+
+  /// z += scale L' x.
+  void add_transposed(double* z, double scale, const double* x) const {
+    for (Index j = 0; j < size(); ++j) {
+      z[j] += scale * dot(&factor_(j, j), x + j, size() - j);
+    }
+  }
+
+  /// Replaces x by L^-1 x, and returns its squared length.
+  double whiten(double* x) const {
+    double length = 0;
+    for (Index j = 0; j < size(); ++j) {
+      x[j] /= factor_(j, j);
+      length += x[j] * x[j];
+      add_multiple(x + j + 1, -x[j], &factor_(j, j) + 1, size() - j - 1);
+    }
+    return length;
+  }
+
+  /// Moves toward the covariance of centered points (a column each), as far as their effective
+  /// number warrants: first each variance, then the whole. Returns the mean of the new precision's
+  /// eigenvalues relative to the old, which is what sets a random walk's acceptance rate.
+  template <deferred = void>
+  double learn(Eigen::MatrixXd points, const Eigen::VectorXd& weights, double effective_size) {
+    const Eigen::MatrixXd before = factor_;
+    const Index d = size();
+    for (Index s = 0; s < points.cols(); ++s) {
+      points.col(s) *= std::sqrt(weights[s]);
+    }
+    for (Index k = 0; k < d; ++k) {
+      const double ratio = std::log(points.row(k).squaredNorm() / factor_.row(k).squaredNorm());
+      if (std::isfinite(ratio)) {
+        factor_.row(k) *= std::exp(trust(ratio * ratio, 8 / effective_size) * ratio / 2);
+      }
+    }
+
+    for (Index s = 0; s < points.cols(); ++s) {
+      whiten(&points(0, s));
+    }
+    Eigen::MatrixXd change = linear_algebra::cross_product(points.transpose());
+    const double caution = 1 + std::min(1.0, static_cast<double>(d) / effective_size);
+    const double noise = (change.trace() * change.trace() + change.squaredNorm()) / effective_size;
+    for (Index k = 0; k < d; ++k) {
+      change(k, k) -= 1;
+    }
+    change *= std::min(trust(change.squaredNorm(), caution * noise),
+                       effective_size / (effective_size + static_cast<double>(d)));
+    for (Index k = 0; k < d; ++k) {
+      change(k, k) += 1;
+    }
+    if (const std::optional<Eigen::MatrixXd> root = linear_algebra::cholesky(change)) {
+      factor_ = linear_algebra::product(factor_, *root);
+    }
+    return linear_algebra::solve_lower(factor_, before).squaredNorm() / static_cast<double>(d);
+  }
+
+ private:
+  Eigen::MatrixXd factor_;
+};
+
+/// Subtracts a vector from each column.
+[[nodiscard]] inline Eigen::MatrixXd centered(Eigen::MatrixXd points,
+                                              const Eigen::VectorXd& center) {
+  for (Index s = 0; s < points.cols(); ++s) {
+    add_multiple(&points(0, s), -1, center.data(), center.size());
+  }
+  return points;
+}
+
+}  // namespace complik::detail

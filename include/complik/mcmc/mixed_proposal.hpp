@@ -1,0 +1,73 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <complik/core/random.hpp>
+#include <complik/mcmc/hamiltonian.hpp>
+#include <complik/mcmc/independence.hpp>
+#include <complik/mcmc/proposal.hpp>
+#include <complik/mcmc/random_walk.hpp>
+#include <complik/mcmc/target.hpp>
+#include <optional>
+
+namespace complik {
+
+/// At each step, at random, an `independence` proposal or a local one, in shares that warm-up
+/// sets by how well the Student t fits. The local move is a `random_walk`; where the t fits badly,
+/// parameters are many and the target has a gradient, it is mostly `hamiltonian`.
+class mixed_proposal {
+ public:
+  void start(const target& goal) {
+    far_.start(goal);
+    near_.start(goal);
+    // With fewer parameters than this, gradients cost more than they gain.
+    if (goal.gradient && goal.center.size() > 8) {
+      guided_.emplace().start(goal);
+    }
+  }
+
+  proposed propose(const Eigen::VectorXd& from, Eigen::VectorXd& to, generator& random) {
+    const double choice = draw_uniform(random);
+    if (choice < far_share_) {
+      return far_.propose(from, to, random);
+    }
+    if (choice < far_share_ + guided_share_) {
+      return guided_->propose(from, to, random);
+    }
+    return near_.propose(from, to, random);
+  }
+
+  void adapt(const warmup_window& window) {
+    const double rate = window.acceptance_rate(independence::kind, 0.5);
+    const bool was_guided = guided_share_ > 0;
+    if (guided_ && rate < 0.3) {
+      far_share_ = std::clamp(2 * rate, 0.1, 0.6);
+      guided_share_ = 0.98 - far_share_;
+    } else {
+      far_share_ = std::clamp(0.3 + 1.5 * rate, 0.3, 0.92);
+      guided_share_ = 0;
+    }
+    // The worse the fit, the more there is to gain from a longer warm-up.
+    const Index enough = rate > 0.8 ? 0 : rate > 0.7 ? 400 : rate > 0.4 || was_guided ? 1000 : 3000;
+    settled_ = window.steps_so_far >= enough && (was_guided || guided_share_ == 0);
+    if (enough > 0) {
+      far_.adapt(window);
+      near_.adapt(window);
+      if (guided_) {
+        guided_->adapt(window);
+      }
+    }
+  }
+
+  [[nodiscard]] bool settled() const { return settled_; }
+
+ private:
+  independence far_;
+  random_walk near_;
+  std::optional<hamiltonian> guided_;
+  double far_share_ = 0.8;
+  double guided_share_ = 0;
+  bool settled_ = false;
+};
+
+}  // namespace complik

@@ -1,0 +1,105 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+#include <complik/core/errors.hpp>
+#include <complik/core/parameter.hpp>
+#include <functional>
+#include <span>
+#include <string>
+#include <vector>
+
+namespace complik {
+
+/// All that the sampler and its proposals know of a distribution.
+struct target {
+  std::vector<parameter> parameters;
+  /// On the natural scale. It is called inside the domain only, from several threads at once.
+  std::function<double(const Eigen::VectorXd&)> log_density;
+  /// A first guess at the location and spread on the unconstrained scale.
+  Eigen::VectorXd center = {};
+  Eigen::MatrixXd covariance = {};
+  /// Optional: the gradient in phi of `unconstrained_log_density`; empty where there is none.
+  std::function<Eigen::VectorXd(const Eigen::VectorXd&)> gradient = {};
+
+  /// Writes theta(phi), with angles in (-pi, pi], and returns the log Jacobian, or minus infinity
+  /// if theta has rounded to an end of the domain.
+  [[nodiscard]] double constrain(const Eigen::VectorXd& phi, Eigen::VectorXd& theta) const {
+    double log_jacobian = 0;
+    for (Index k = 0; k < phi.size(); ++k) {
+      const domain& values = parameters[k].domain;
+      const constrained_value entry = values.constrain(phi[k]);
+      if (!(entry.value > values.lower() && entry.value < values.upper())) {
+        return -infinity;
+      }
+      theta[k] = values.is_angle() ? wrap_angle(entry.value) : entry.value;
+      log_jacobian += entry.log_jacobian;
+    }
+    return log_jacobian;
+  }
+
+  /// The log density of phi. Writes theta(phi), which must have the right size. Throws if the
+  /// density is NaN or plus infinity.
+  [[nodiscard]] double unconstrained_log_density(const Eigen::VectorXd& phi,
+                                                 Eigen::VectorXd& theta) const {
+    const double log_jacobian = constrain(phi, theta);
+    if (log_jacobian == -infinity) {
+      return -infinity;
+    }
+    const double value = log_density(theta);
+    if (!(value < infinity)) {
+      detail::refuse("metropolis: the log density is ", value > 0 ? "infinite" : "NaN", " at ",
+                     describe(theta),
+                     "; declare the parameters' domains, or return minus infinity outside them");
+    }
+    return value + log_jacobian;
+  }
+
+  /// "alpha = 0.5, beta = 2".
+  [[nodiscard]] std::string describe(const Eigen::VectorXd& theta) const {
+    std::string place;
+    for (Index k = 0; k < theta.size(); ++k) {
+      place += detail::text(k == 0 ? "" : ", ", parameters[k].name, " = ", theta[k]);
+    }
+    return place;
+  }
+};
+
+namespace detail {
+
+/// A diagonal covariance for a target of unknown units: along each axis from the center, the step
+/// over which the second difference of the log density is about 1.
+[[nodiscard]] inline Eigen::MatrixXd probe_covariance(const target& goal) {
+  const Index d = goal.center.size();
+  Eigen::MatrixXd covariance = Eigen::MatrixXd::Zero(d, d);
+  Eigen::VectorXd phi = goal.center;
+  Eigen::VectorXd theta(d);
+  const double middle = goal.unconstrained_log_density(phi, theta);
+  for (Index k = 0; k < d; ++k) {
+    const auto change = [&](double step) {
+      phi[k] = goal.center[k] + step;
+      return goal.unconstrained_log_density(phi, theta) - middle;
+    };
+    const auto bend = [&](double step) {
+      const double up = change(step);
+      const double down = change(-step);
+      return std::abs(std::isfinite(up + down) ? up + down : 2 * std::max(up, down));
+    };
+    const double widest = goal.parameters[k].domain == domain::real() ? 1e30 : 2;
+    double step = 1e-4 * std::max(1.0, std::abs(goal.center[k]));
+    while (step < widest && bend(step) < 0.5) {
+      step *= 2;
+    }
+    while (step > 1e-30 && bend(step) > 2) {
+      step /= 2;
+    }
+    covariance(k, k) = step * step;
+    phi[k] = goal.center[k];
+  }
+  return covariance;
+}
+
+}  // namespace detail
+
+}  // namespace complik
