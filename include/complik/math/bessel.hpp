@@ -1,0 +1,73 @@
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <complik/math/elementary.hpp>
+#include <span>
+
+namespace complik {
+
+namespace detail {
+
+/// Below this the power series of I0 is used, and from it on the asymptotic one.
+inline constexpr double bessel_switch = 20;
+
+/// I0(x) as a series in x^2/4.
+inline constexpr auto bessel_power_series = [] {
+  std::array<double, 40> c{1.0};
+  for (int k = 1; k < 40; ++k) {
+    c[k] = c[k - 1] / (k * k);
+  }
+  return c;
+}();
+
+/// sqrt(2 pi x) exp(-x) I0(x) as a series in 1/x.
+inline constexpr auto bessel_asymptotic_series = [] {
+  std::array<double, 26> c{1.0};
+  for (int k = 1; k < 26; ++k) {
+    c[k] = c[k - 1] * (2 * k - 1) * (2 * k - 1) / (8 * k);
+  }
+  return c;
+}();
+
+}  // namespace detail
+
+/// log I0(hypot(kappa, c)) - kappa for kappa >= 0: the log normalizer of a von Mises density with
+/// exponent kappa (cos x - 1) + c sin x, less log(2 pi). It is smooth at the origin and does not
+/// subtract two numbers of the size of kappa. Absolute error about 1e-14 max(1, |result|).
+template <number A, number B>
+[[nodiscard]] inline promoted<A, B> log_bessel_excess(const A& kappa, const B& c) {
+  using T = promoted<A, B>;
+  const T norm_squared = square(kappa) + square(c);
+  const auto small = norm_squared < square(detail::bessel_switch);
+  T excess(0.0);
+  if (any(small)) {
+    const std::size_t terms = all(norm_squared < 16.0) ? 17 : all(norm_squared < 100.0) ? 26 : 40;
+    excess =
+        log(polynomial(std::span(detail::bessel_power_series).first(terms), 0.25 * norm_squared)) -
+        kappa;
+  }
+  if (!all(small)) {
+    const T norm = sqrt(norm_squared);
+    const T inverse = 1.0 / norm;
+    const T scaled = polynomial(detail::bessel_asymptotic_series, inverse);
+    excess =
+        select(small, excess,
+               square(c) / (norm + kappa) + 0.5 * (log(square(scaled) * inverse) - log_two_pi));
+  }
+  return excess;
+}
+
+/// log I0(x) - x for x >= 0.
+template <number T>
+[[nodiscard]] inline T log_scaled_bessel_i0(const T& x) {
+  return log_bessel_excess(x, 0.0);
+}
+
+/// I1(x)/I0(x), the mean resultant length of a von Mises distribution with concentration x.
+[[nodiscard]] inline double bessel_ratio(double x) {
+  using first_order = dual<double, 1, 1>;
+  return log_bessel_excess(0.0, first_order::variable(x, 0)).parts[1];
+}
+
+}  // namespace complik

@@ -1,0 +1,230 @@
+#pragma once
+
+#include <array>
+#include <cmath>
+#include <complik/math/batch.hpp>
+#include <concepts>
+#include <cstddef>
+#include <type_traits>
+
+// A pack is several doubles that are computed on at once. It acts as a number, except that a
+// comparison gives a mask, one truth value a lane, which goes to `select`, `any` or `all`.
+// Without xsimd a pack is a double and a mask a bool.
+
+namespace complik {
+
+[[nodiscard]] inline bool any(bool condition) { return condition; }
+[[nodiscard]] inline bool all(bool condition) { return condition; }
+
+namespace detail {
+
+template <class T>
+inline constexpr int lane_count = std::is_arithmetic_v<T> ? 1 : 0;
+
+inline void store(double* to, double x) { *to = x; }
+
+#ifdef COMPLIK_USE_XSIMD
+
+/// A pack or mask whose registers are `operation` of the operands' registers.
+template <class Result, class Operation, class... Operands>
+[[nodiscard]] inline Result registerwise(const Operation& operation, const Operands&... operands) {
+  Result result;
+#pragma GCC unroll 4
+  for (std::size_t k = 0; k < result.registers.size(); ++k) {
+    result.registers[k] = operation(operands.registers[k]...);
+  }
+  return result;
+}
+
+template <int Registers>
+struct basic_mask {
+  std::array<batch_mask, Registers> registers;
+
+  friend basic_mask operator&&(const basic_mask& a, const basic_mask& b) {
+    return registerwise<basic_mask>([](batch_mask x, batch_mask y) { return x & y; }, a, b);
+  }
+  friend basic_mask operator||(const basic_mask& a, const basic_mask& b) {
+    return registerwise<basic_mask>([](batch_mask x, batch_mask y) { return x | y; }, a, b);
+  }
+  friend basic_mask operator!(const basic_mask& a) {
+    return registerwise<basic_mask>([](batch_mask x) { return ~x; }, a);
+  }
+};
+
+template <int Registers>
+struct basic_pack {
+  using mask = basic_mask<Registers>;
+
+  std::array<batch, Registers> registers;
+
+  basic_pack() = default;
+  basic_pack(double x) {
+#pragma GCC unroll 4
+    for (batch& part : registers) {
+      part = batch(x);
+    }
+  }
+
+  friend basic_pack operator-(const basic_pack& a) {
+    return registerwise<basic_pack>([](batch x) { return -x; }, a);
+  }
+  friend basic_pack operator+(const basic_pack& a, const basic_pack& b) {
+    return registerwise<basic_pack>([](batch x, batch y) { return x + y; }, a, b);
+  }
+  friend basic_pack operator-(const basic_pack& a, const basic_pack& b) {
+    return registerwise<basic_pack>([](batch x, batch y) { return x - y; }, a, b);
+  }
+  friend basic_pack operator*(const basic_pack& a, const basic_pack& b) {
+    return registerwise<basic_pack>([](batch x, batch y) { return x * y; }, a, b);
+  }
+  friend basic_pack operator/(const basic_pack& a, const basic_pack& b) {
+    return registerwise<basic_pack>([](batch x, batch y) { return x / y; }, a, b);
+  }
+  basic_pack& operator+=(const basic_pack& b) { return *this = *this + b; }
+  basic_pack& operator-=(const basic_pack& b) { return *this = *this - b; }
+  basic_pack& operator*=(const basic_pack& b) { return *this = *this * b; }
+  basic_pack& operator/=(const basic_pack& b) { return *this = *this / b; }
+
+  friend mask operator<(const basic_pack& a, const basic_pack& b) {
+    return registerwise<mask>([](batch x, batch y) { return x < y; }, a, b);
+  }
+  friend mask operator<=(const basic_pack& a, const basic_pack& b) {
+    return registerwise<mask>([](batch x, batch y) { return x <= y; }, a, b);
+  }
+  friend mask operator==(const basic_pack& a, const basic_pack& b) {
+    return registerwise<mask>([](batch x, batch y) { return x == y; }, a, b);
+  }
+  friend mask operator>(const basic_pack& a, const basic_pack& b) { return b < a; }
+  friend mask operator>=(const basic_pack& a, const basic_pack& b) { return b <= a; }
+  friend mask operator!=(const basic_pack& a, const basic_pack& b) { return !(a == b); }
+};
+
+template <int Registers>
+inline constexpr int lane_count<basic_pack<Registers>> = Registers * static_cast<int>(batch::size);
+
+template <int Registers>
+[[nodiscard]] inline basic_pack<Registers> blend(const basic_mask<Registers>& condition,
+                                                 const basic_pack<Registers>& yes,
+                                                 const basic_pack<Registers>& no) {
+  return registerwise<basic_pack<Registers>>(
+      [](batch_mask m, batch a, batch b) { return xsimd::select(m, a, b); }, condition, yes, no);
+}
+
+template <int Registers>
+inline void store(double* to, const basic_pack<Registers>& x) {
+#pragma GCC unroll 4
+  for (int k = 0; k < Registers; ++k) {
+    x.registers[k].store_unaligned(to + k * batch::size);
+  }
+}
+
+#endif
+
+/// The number type that has a lane for each of a condition's.
+template <class Condition>
+struct lanes_of {};
+template <>
+struct lanes_of<bool> {
+  using type = double;
+};
+
+}  // namespace detail
+
+#ifdef COMPLIK_USE_XSIMD
+
+/// One register. Derivatives run on these, since a dual number already fills the pipeline.
+using pack = detail::basic_pack<1>;
+/// Two registers, whose chains of dependent operations overlap. Values run on these.
+using wide_pack = detail::basic_pack<2>;
+
+template <int Registers>
+struct detail::lanes_of<detail::basic_mask<Registers>> {
+  using type = basic_pack<Registers>;
+};
+
+template <int Registers>
+[[nodiscard]] inline bool any(const detail::basic_mask<Registers>& condition) {
+  detail::batch_mask either = condition.registers[0];
+  for (int k = 1; k < Registers; ++k) {
+    either = either | condition.registers[k];
+  }
+  return xsimd::any(either);
+}
+
+template <int Registers>
+[[nodiscard]] inline bool all(const detail::basic_mask<Registers>& condition) {
+  return !any(!condition);
+}
+
+#else
+
+using pack = double;
+using wide_pack = double;
+
+#endif
+
+/// A number with no derivatives: a built-in one or a pack.
+template <class T>
+concept plain = detail::lane_count<T> > 0;
+
+/// What a comparison of numbers gives: a bool or a mask.
+template <class T>
+concept condition_type = requires { typename detail::lanes_of<T>::type; };
+
+template <plain T>
+inline constexpr int lanes = detail::lane_count<T>;
+
+namespace detail {
+
+template <plain T>
+using lane_array = std::array<double, lanes<T>>;
+
+template <plain T>
+[[nodiscard]] inline T load(const double* from) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return *from;
+  } else {
+    T x;
+#pragma GCC unroll 4
+    for (auto& part : x.registers) {
+      part = part.load_unaligned(from);
+      from += part.size;
+    }
+    return x;
+  }
+}
+
+template <plain T>
+[[nodiscard]] inline lane_array<T> to_lanes(const T& x) {
+  lane_array<T> values;
+  store(values.data(), x);
+  return values;
+}
+
+/// The pack whose lane k is lane(k).
+template <plain T, std::invocable<int> Lane>
+[[nodiscard]] inline T generate(const Lane& lane) {
+  lane_array<T> values;
+#pragma GCC unroll 16
+  for (int k = 0; k < lanes<T>; ++k) {
+    values[k] = lane(k);
+  }
+  return load<T>(values.data());
+}
+
+template <plain T>
+[[nodiscard]] inline double sum_lanes(const T& x) {
+  lane_array<T> values = to_lanes(x);
+#pragma GCC unroll 4
+  for (int half = lanes<T> / 2; half > 0; half /= 2) {
+#pragma GCC unroll 8
+    for (int k = 0; k < half; ++k) {
+      values[k] += values[k + half];
+    }
+  }
+  return values[0];
+}
+
+}  // namespace detail
+
+}  // namespace complik
