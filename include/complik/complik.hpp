@@ -11,3 +11,17 @@
 #include <complik/core/parameter.hpp>
 #include <complik/core/priors.hpp>
 #include <complik/core/random.hpp>
+#include <complik/mcmc/chain.hpp>
+#include <complik/mcmc/diagnostics.hpp>
+#include <complik/mcmc/draws.hpp>
+#include <complik/mcmc/ellipsoid.hpp>
+#include <complik/mcmc/hamiltonian.hpp>
+#include <complik/mcmc/independence.hpp>
+#include <complik/mcmc/metropolis.hpp>
+#include <complik/mcmc/mixed_proposal.hpp>
+#include <complik/mcmc/probe.hpp>
+#include <complik/mcmc/proposal.hpp>
+#include <complik/mcmc/random_walk.hpp>
+#include <complik/mcmc/sampler.hpp>
+#include <complik/mcmc/summary.hpp>
+#include <complik/mcmc/target.hpp>

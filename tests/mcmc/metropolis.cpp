@@ -25,20 +25,27 @@ TEST_CASE("every kind of domain gets its Jacobian") {
     return 2 * std::log(x[0]) - 2 * x[0] + std::log(x[1]) + 4 * std::log1p(-x[1]) + x[2] +
            2 * std::cos(x[3] - 3);
   };
-  const cl::draws sample = cl::metropolis(log_density, VectorXd::Constant(4, 0.5),
-                                          {.parameters = {{"g", cl::domain::positive()},
-                                                          {"b", cl::domain::interval(0, 1)},
-                                                          {"e", cl::domain::interval(-cl::infinity, 1)},
-                                                          {"a", cl::domain::angle()}},
-                                           .proposal = walk_or_mixture(GENERATE(false, true)),
-                                           .draws = 20000});
-  check_mean(sample, [](const VectorXd& x) { return x[0]; }, 1.5);
-  check_mean(sample, [](const VectorXd& x) { return x[0] * x[0]; }, 3.0);
-  check_mean(sample, [](const VectorXd& x) { return x[1]; }, 2.0 / 7);
-  check_mean(sample, [](const VectorXd& x) { return x[2] < -2; }, std::exp(-3));
-  check_mean(sample, [](const VectorXd& x) { return std::cos(x[3] - 3); },
-             std::cyl_bessel_i(1, 2.0) / std::cyl_bessel_i(0, 2.0));
-  check_mean(sample, [](const VectorXd& x) { return std::sin(x[3] - 3); }, 0);
+  const cl::draws sample =
+      cl::metropolis(log_density, VectorXd::Constant(4, 0.5),
+                     {.parameters = {{"g", cl::domain::positive()},
+                                     {"b", cl::domain::interval(0, 1)},
+                                     {"e", cl::domain::interval(-cl::infinity, 1)},
+                                     {"a", cl::domain::angle()}},
+                      .proposal = walk_or_mixture(GENERATE(false, true)),
+                      .draws = 20000});
+  check_mean(
+      sample, [](const VectorXd& x) { return x[0]; }, 1.5);
+  check_mean(
+      sample, [](const VectorXd& x) { return x[0] * x[0]; }, 3.0);
+  check_mean(
+      sample, [](const VectorXd& x) { return x[1]; }, 2.0 / 7);
+  check_mean(
+      sample, [](const VectorXd& x) { return x[2] < -2; }, std::exp(-3));
+  check_mean(
+      sample, [](const VectorXd& x) { return std::cos(x[3] - 3); },
+      std::cyl_bessel_i(1, 2.0) / std::cyl_bessel_i(0, 2.0));
+  check_mean(
+      sample, [](const VectorXd& x) { return std::sin(x[3] - 3); }, 0);
   CHECK(sample.column("a").cwiseAbs().maxCoeff() <= std::numbers::pi);
 }
 
@@ -55,7 +62,8 @@ TEST_CASE("warm-up finds unknown units and a narrow ridge, from far away") {
       ridge, VectorXd::Zero(2),
       {.proposal = walk_or_mixture(mixed), .draws = 4000, .seed = static_cast<unsigned>(seed)});
   CAPTURE(mixed, seed);
-  check_mean(sample, [](const VectorXd& x) { return (x[0] - 5e7) * x[1]; }, rho);
+  check_mean(
+      sample, [](const VectorXd& x) { return (x[0] - 5e7) * x[1]; }, rho);
   // A random walk with the true covariance yields 0.13 effective draws a step.
   CHECK(cl::summarize(sample)[0].ess_bulk > (mixed ? 0.5 : 0.08) * 16000);
 }
@@ -73,9 +81,11 @@ TEST_CASE("a curved density matches quadrature") {
       moment += density * i * j / 400;
     }
   }
-  const cl::draws sample = cl::metropolis(
-      banana, VectorXd::Zero(2), {.proposal = walk_or_mixture(GENERATE(false, true)), .draws = 20000});
-  check_mean(sample, [](const VectorXd& x) { return x[0] * x[1]; }, moment / mass);
+  const cl::draws sample =
+      cl::metropolis(banana, VectorXd::Zero(2),
+                     {.proposal = walk_or_mixture(GENERATE(false, true)), .draws = 20000});
+  check_mean(
+      sample, [](const VectorXd& x) { return x[0] * x[1]; }, moment / mass);
 }
 
 TEST_CASE("gradients carry the mixture through a hundred skewed parameters") {
@@ -88,8 +98,10 @@ TEST_CASE("gradients carry the mixture through a hundred skewed parameters") {
       .covariance = Eigen::MatrixXd::Identity(d, d) / 2,
       .gradient = [](const VectorXd& x) -> VectorXd { return 2 - x.array().exp(); }};
   const cl::draws sample = cl::metropolis(goal, {.proposal = cl::mixed_proposal()});
-  check_mean(sample, [](const VectorXd& x) { return x.mean(); }, 1 - std::numbers::egamma);
-  check_mean(sample, [](const VectorXd& x) { return x.array().exp().square().mean(); }, 6);
+  check_mean(
+      sample, [](const VectorXd& x) { return x.mean(); }, 1 - std::numbers::egamma);
+  check_mean(
+      sample, [](const VectorXd& x) { return x.array().exp().square().mean(); }, 6);
   for (const cl::parameter_summary& row : cl::summarize(sample)) {
     CHECK(row.ess_bulk > 400);
   }
@@ -107,25 +119,32 @@ TEST_CASE("a user's proposal is corrected by its ratio, and adapts in warm-up on
   };
   int windows = 0;
   int in_warmup = 0;
-  const auto watch = [&](const cl::progress& now) { in_warmup = now.warming_up ? windows : in_warmup; };
+  const auto watch = [&](const cl::progress& now) {
+    in_warmup = now.warming_up ? windows : in_warmup;
+  };
   const cl::draws sample =
       cl::metropolis(standard_normal, VectorXd::Zero(1),
                      {.proposal = drifting{&windows}, .draws = 20000, .progress = watch});
-  check_mean(sample, [](const VectorXd& x) { return x[0]; }, 0);
+  check_mean(
+      sample, [](const VectorXd& x) { return x[0]; }, 0);
   CHECK(in_warmup > 0);
   CHECK(windows == in_warmup + 1);  // the last window ends after its last report
 }
 
 TEST_CASE("without warm-up a given step stays, with its known acceptance rate") {
-  const cl::draws sample = cl::metropolis(
-      standard_normal, VectorXd::Zero(1),
-      {.proposal = cl::random_walk(Eigen::MatrixXd::Constant(1, 1, 4)), .draws = 20000, .warmup = 0});
+  const cl::draws sample =
+      cl::metropolis(standard_normal, VectorXd::Zero(1),
+                     {.proposal = cl::random_walk(Eigen::MatrixXd::Constant(1, 1, 4)),
+                      .draws = 20000,
+                      .warmup = 0});
   CHECK_THAT(sample.acceptance_rate(), WithinAbs(0.5, 0.01));  // 2 atan(2 / sd) / pi
 }
 
 TEST_CASE("a seed fixes the draws, whatever the threads and the callback") {
   cl::metropolis_options options{.proposal = cl::mixed_proposal(), .draws = 300, .seed = 7};
-  const auto run = [&] { return cl::metropolis(standard_normal, VectorXd::Ones(3), options).matrix(); };
+  const auto run = [&] {
+    return cl::metropolis(standard_normal, VectorXd::Ones(3), options).matrix();
+  };
   const Eigen::MatrixXd first = run();
   CHECK(first.rows() == 1200);
   CHECK(first.topRows(300) != first.bottomRows(300));
@@ -147,8 +166,10 @@ TEST_CASE("metropolis names what is wrong") {
     return std::log(x[0]) - x[0];
   };
   const cl::parameter rate{"rate", cl::domain::positive()};
-  CHECK_THROWS_WITH(cl::metropolis(gamma, one, {.parameters = {{"rate"}}}), Says("NaN at rate = -"));
-  CHECK_THROWS_WITH(cl::metropolis(gamma, -one, {.parameters = {rate}}), Says("rate = -1 is outside"));
+  CHECK_THROWS_WITH(cl::metropolis(gamma, one, {.parameters = {{"rate"}}}),
+                    Says("NaN at rate = -"));
+  CHECK_THROWS_WITH(cl::metropolis(gamma, -one, {.parameters = {rate}}),
+                    Says("rate = -1 is outside"));
   CHECK_THROWS_WITH(cl::metropolis(gamma, 0 * one), Says("minus infinity at the start"));
   CHECK_THROWS_WITH(cl::metropolis(normal, one, {.parameters = {rate, rate}}), Says("1 entries"));
   CHECK_THROWS_WITH(cl::metropolis(normal, VectorXd()), Says("parameters must be at least 1"));
@@ -159,5 +180,6 @@ TEST_CASE("metropolis names what is wrong") {
   CHECK_THROWS_WITH(
       cl::metropolis(normal, one, {.proposal = cl::random_walk(Eigen::MatrixXd::Identity(2, 2))}),
       Says("2 x 2"));
-  CHECK_THROWS_WITH(cl::metropolis(normal, one, {.proposal = cl::hamiltonian()}), Says("no gradient"));
+  CHECK_THROWS_WITH(cl::metropolis(normal, one, {.proposal = cl::hamiltonian()}),
+                    Says("no gradient"));
 }

@@ -33,8 +33,7 @@ struct scalar_prior {
 
 /// A callable that takes a vector and returns the logarithm of a density, up to a constant.
 template <class F>
-concept log_density_type =
-    std::is_invocable_r_v<double, const F&, const Eigen::VectorXd&>;
+concept log_density_type = std::is_invocable_r_v<double, const F&, const Eigen::VectorXd&>;
 
 /// The joint prior of theta: one scalar prior for every parameter, one each, or any log density.
 class prior {

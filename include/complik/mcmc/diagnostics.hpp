@@ -163,8 +163,8 @@ struct ranked {
   Index below = above - 1;
   std::vector<ranked> folded(count);
   for (ranked& next : folded) {
-    const bool down =
-        above == count || (below >= 0 && center - sorted[below].value < sorted[above].value - center);
+    const bool down = above == count ||
+                      (below >= 0 && center - sorted[below].value < sorted[above].value - center);
     next = down ? sorted[below--] : sorted[above++];
     next.value = std::abs(next.value - center);
   }

@@ -73,23 +73,18 @@ class ellipsoid {
   }
 
   /// Moves toward the covariance of centered points (a column each), as far as their effective
-  /// number warrants: first each variance, then the whole. Returns the mean of the new precision's
+  /// number warrants: first as a whole, then each variance. Returns the mean of the new precision's
   /// eigenvalues relative to the old, which is what sets a random walk's acceptance rate.
   template <deferred = void>
   double learn(Eigen::MatrixXd points, const Eigen::VectorXd& weights, double effective_size) {
     const Eigen::MatrixXd before = factor_;
     const Index d = size();
+    Eigen::VectorXd variances = Eigen::VectorXd::Zero(d);
     for (Index s = 0; s < points.cols(); ++s) {
-      points.col(s) *= std::sqrt(weights[s]);
-    }
-    for (Index k = 0; k < d; ++k) {
-      const double ratio = std::log(points.row(k).squaredNorm() / factor_.row(k).squaredNorm());
-      if (std::isfinite(ratio)) {
-        factor_.row(k) *= std::exp(trust(ratio * ratio, 8 / effective_size) * ratio / 2);
+      for (Index k = 0; k < d; ++k) {
+        variances[k] += weights[s] * points(k, s) * points(k, s);
       }
-    }
-
-    for (Index s = 0; s < points.cols(); ++s) {
+      points.col(s) *= std::sqrt(weights[s]);
       whiten(&points(0, s));
     }
     Eigen::MatrixXd change = linear_algebra::cross_product(points.transpose());
@@ -105,6 +100,12 @@ class ellipsoid {
     }
     if (const std::optional<Eigen::MatrixXd> root = linear_algebra::cholesky(change)) {
       factor_ = linear_algebra::product(factor_, *root);
+    }
+    for (Index k = 0; k < d; ++k) {
+      const double ratio = std::log(variances[k] / factor_.row(k).squaredNorm());
+      if (std::isfinite(ratio)) {
+        factor_.row(k) *= std::exp(trust(ratio * ratio, 8 / effective_size) * ratio / 2);
+      }
     }
     return linear_algebra::solve_lower(factor_, before).squaredNorm() / static_cast<double>(d);
   }

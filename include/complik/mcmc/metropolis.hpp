@@ -7,6 +7,7 @@
 #include <complik/core/priors.hpp>
 #include <complik/math/linear_algebra.hpp>
 #include <complik/mcmc/draws.hpp>
+#include <complik/mcmc/probe.hpp>
 #include <complik/mcmc/proposal.hpp>
 #include <complik/mcmc/random_walk.hpp>
 #include <complik/mcmc/sampler.hpp>
@@ -41,7 +42,7 @@ struct metropolis_options {
   progress_callback progress = {};
 };
 
-/// Samples a target whose center and covariance are given.
+/// Samples a target from its center. A covariance that is not given is found by differences.
 template <deferred = void>
 [[nodiscard]] draws metropolis(target goal, const metropolis_options& options = {}) {
   const Index d = std::ssize(goal.parameters);
@@ -54,7 +55,7 @@ template <deferred = void>
                    goal.describe(theta), "; start strictly inside the support");
   }
   if (goal.covariance.size() == 0) {
-    goal.covariance = detail::probe_covariance(goal);
+    detail::probe(goal);
   } else if (goal.covariance.rows() != d) {
     detail::refuse("metropolis: the covariance has ", goal.covariance.rows(),
                    " rows but there are ", d, " parameters");

@@ -48,7 +48,10 @@ class mixed_proposal {
       guided_share_ = 0;
     }
     // The worse the fit, the more there is to gain from a longer warm-up.
-    const Index enough = rate > 0.8 ? 0 : rate > 0.7 ? 400 : rate > 0.4 || was_guided ? 1000 : 3000;
+    const Index enough = rate > 0.85                ? 0
+                         : rate > 0.7               ? 400
+                         : rate > 0.4 || was_guided ? 1000
+                                                    : 3000;
     settled_ = window.steps_so_far >= enough && (was_guided || guided_share_ == 0);
     if (enough > 0) {
       far_.adapt(window);

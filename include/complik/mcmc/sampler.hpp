@@ -220,7 +220,7 @@ class sampler {
       mixing += jumps > 0 ? std::min(1.0, jumps / (2 * steps * variance)) : 0;
     }
     mixing /= static_cast<double>(d);
-    window.effective_size = 1 + steps * mixing / (2 - mixing);
+    window.effective_size = static_cast<double>(chains_.size()) + 1 + steps * mixing / (2 - mixing);
   }
 
   target goal_;

@@ -1,12 +1,9 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <algorithm>
-#include <cmath>
 #include <complik/core/errors.hpp>
 #include <complik/core/parameter.hpp>
 #include <functional>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -65,41 +62,5 @@ struct target {
     return place;
   }
 };
-
-namespace detail {
-
-/// A diagonal covariance for a target of unknown units: along each axis from the center, the step
-/// over which the second difference of the log density is about 1.
-[[nodiscard]] inline Eigen::MatrixXd probe_covariance(const target& goal) {
-  const Index d = goal.center.size();
-  Eigen::MatrixXd covariance = Eigen::MatrixXd::Zero(d, d);
-  Eigen::VectorXd phi = goal.center;
-  Eigen::VectorXd theta(d);
-  const double middle = goal.unconstrained_log_density(phi, theta);
-  for (Index k = 0; k < d; ++k) {
-    const auto change = [&](double step) {
-      phi[k] = goal.center[k] + step;
-      return goal.unconstrained_log_density(phi, theta) - middle;
-    };
-    const auto bend = [&](double step) {
-      const double up = change(step);
-      const double down = change(-step);
-      return std::abs(std::isfinite(up + down) ? up + down : 2 * std::max(up, down));
-    };
-    const double widest = goal.parameters[k].domain == domain::real() ? 1e30 : 2;
-    double step = 1e-4 * std::max(1.0, std::abs(goal.center[k]));
-    while (step < widest && bend(step) < 0.5) {
-      step *= 2;
-    }
-    while (step > 1e-30 && bend(step) > 2) {
-      step /= 2;
-    }
-    covariance(k, k) = step * step;
-    phi[k] = goal.center[k];
-  }
-  return covariance;
-}
-
-}  // namespace detail
 
 }  // namespace complik
