@@ -11,6 +11,13 @@
 #include <complik/core/parameter.hpp>
 #include <complik/core/priors.hpp>
 #include <complik/core/random.hpp>
+#include <complik/inference/calibrate.hpp>
+#include <complik/inference/criteria.hpp>
+#include <complik/inference/hypothesis.hpp>
+#include <complik/inference/maximize.hpp>
+#include <complik/inference/profile.hpp>
+#include <complik/inference/restrict.hpp>
+#include <complik/inference/sandwich.hpp>
 #include <complik/mcmc/chain.hpp>
 #include <complik/mcmc/diagnostics.hpp>
 #include <complik/mcmc/draws.hpp>

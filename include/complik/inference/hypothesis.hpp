@@ -1,0 +1,236 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <boost/math/special_functions/gamma.hpp>
+#include <cmath>
+#include <complik/core/any_likelihood.hpp>
+#include <complik/inference/calibrate.hpp>
+#include <complik/inference/information.hpp>
+#include <complik/inference/maximize.hpp>
+#include <complik/inference/restrict.hpp>
+#include <complik/inference/weighted_chi_squared.hpp>
+#include <complik/math/linear_algebra.hpp>
+#include <ostream>
+#include <string>
+#include <vector>
+
+//   std::cout << complik::test(likelihood, fit, info, {.fixed = {{"lambda", 0.0}}});
+
+namespace complik {
+
+/// W is twice the fall in cl under r restrictions, and nu its r weights: the eigenvalues of
+/// (A H^-1 A')^-1 A V A', where the rows of A are the restrictions and V is the covariance.
+enum class test_kind {
+  weighted_chi_squared,  ///< W against its limit law, sum nu_j Z_j^2
+  first_moment,          ///< W / mean(nu) on r degrees of freedom
+  satterthwaite,         ///< W scaled, and the degrees of freedom chosen, to match two moments
+  chandler_bate,         ///< W rescaled along the line from the null to the full estimate
+  pace_salvan_sartori,   ///< W rescaled along the score at the null estimate
+  wald,                  ///< the restrictions' distance from the estimate, on the natural scale
+  score,                 ///< the score at the null estimate
+  calibrated,            ///< the plain likelihood ratio of a calibrated likelihood
+};
+
+[[nodiscard]] inline std::string to_string(test_kind kind) {
+  constexpr const char* names[] = {
+      "weighted_chi_squared", "first_moment", "satterthwaite", "chandler_bate",
+      "pace_salvan_sartori",  "wald",         "score",         "calibrated"};
+  return names[static_cast<int>(kind)];
+}
+
+struct test_result {
+  test_kind kind = test_kind::weighted_chi_squared;
+  double statistic = 0;
+  double degrees_of_freedom = 0;
+  double p_value = 1;
+  Eigen::VectorXd weights;        ///< nu, increasing; empty for a calibrated likelihood
+  Eigen::VectorXd null_estimate;  ///< the whole of theta; empty for the Wald test
+  std::vector<std::string> warnings;
+};
+
+namespace detail {
+
+template <deferred = void>
+[[nodiscard]] double chi_squared_tail(double degrees_of_freedom, double x) {
+  return boost::math::gamma_q(degrees_of_freedom / 2, std::max(x, 0.0) / 2);
+}
+
+/// The maximum under the restrictions, from the full estimate and from the model's own starts.
+template <deferred = void>
+[[nodiscard]] fit_result fit_null(const any_likelihood& likelihood, const Eigen::VectorXd& estimate,
+                                  const embedding& map, test_result& result) {
+  const any_likelihood null = restricted_likelihood(likelihood, map);
+  fit_result best = maximize(null, {.check_scale = false});
+  const Eigen::VectorXd near = map.project(estimate);
+  if (near.size() > 0 && std::isfinite(null.value(near))) {
+    fit_result other = maximize(null, {.start = near, .check_scale = false});
+    if (other.converged() && (other.value > best.value || !best.converged())) {
+      best = std::move(other);
+    }
+  }
+  if (best.status == fit_status::not_identified) {
+    result.warnings.push_back("the null hypothesis leaves " +
+                              names_at(best.parameters, best.concerned) +
+                              " unidentified, so the test's limit law does not hold");
+  } else {
+    check_converged("test: under the null hypothesis", best);
+  }
+  result.null_estimate = map.expand(best.estimate);
+  return best;
+}
+
+/// Twice the fall from the full maximum to the null one.
+[[nodiscard]] inline double likelihood_ratio(double full, double null) {
+  if (null - full > 1e-7 * std::abs(full)) {
+    refuse("test: the null model reaches ", std::setprecision(10), null, ", above the full fit's ",
+           full, ", which is therefore a local maximum; refit from another start");
+  }
+  return std::max(2 * (full - null), 0.0);
+}
+
+/// The restrictions as A theta = c.
+struct contrasts {
+  Eigen::MatrixXd columns;  ///< A', d x r
+  Eigen::VectorXd gap;      ///< A estimate - c
+
+  contrasts(const fit_result& fit, const embedding& map, test_result& result) {
+    const Index d = fit.estimate.size();
+    const Index r = d - std::ssize(map.free());
+    if (r == 0) {
+      refuse("test: the null hypothesis restricts nothing; fix or tie a parameter");
+    }
+    columns.setZero(d, r);
+    gap.resize(r);
+    const Eigen::VectorXd null = map.expand(map.project(fit.estimate));
+    for (Index k = 0, j = 0; k < d; ++k) {
+      const parameter& entry = fit.parameters[k];
+      if (map.source(k) == embedding::fixed) {
+        columns(k, j) = 1;
+        gap[j++] = difference(entry, fit.estimate[k], null[k]);
+        if (null[k] == entry.domain.lower() || null[k] == entry.domain.upper()) {
+          result.warnings.push_back("the null value of " + entry.name +
+                                    " is an end of its domain, where the p-value is approximate");
+        }
+      } else if (const Index leader = map.leaders()[map.source(k)]; leader != k) {
+        columns(k, j) = 1;
+        columns(leader, j) = -1;
+        gap[j++] = difference(entry, fit.estimate[k], fit.estimate[leader]);
+      }
+    }
+    result.degrees_of_freedom = static_cast<double>(r);
+  }
+};
+
+/// x' A^-1 x for a positive definite A.
+[[nodiscard]] inline double inverse_form(const Eigen::MatrixXd& a, const Eigen::VectorXd& x) {
+  const Eigen::MatrixXd z = linear_algebra::solve_lower(linear_algebra::cholesky(a).value(), x);
+  return dot(z.data(), z.data(), z.size());
+}
+
+}  // namespace detail
+
+/// Tests a submodel against the fitted model, with H and J at the full estimate.
+template <deferred = void>
+[[nodiscard]] test_result test(const any_likelihood& likelihood, const fit_result& fit,
+                               const sandwich_result& info, const restrictions& null,
+                               test_kind kind = test_kind::weighted_chi_squared) {
+  namespace la = linear_algebra;
+  detail::check_same_fit("test", fit, info);
+  detail::check_same_likelihood("test", fit, likelihood.value(fit.estimate));
+  if (kind == test_kind::calibrated) {
+    detail::refuse(
+        "test: for test_kind::calibrated, pass calibrate(...) and the restrictions alone");
+  }
+  test_result result;
+  result.kind = kind;
+  const detail::embedding map("test", fit.parameters, null);
+  const detail::contrasts a(fit, map, result);
+
+  // A parameter on the boundary stands apart from the others, with all but no information and the
+  // weight lambda.
+  Eigen::MatrixXd inverse = detail::inverse_sensitivity(info);
+  Eigen::MatrixXd covariance = info.covariance;
+  for (const Index k : fit.boundary) {
+    if (a.columns.row(k).isZero(0)) {
+      continue;
+    }
+    if (kind > test_kind::satterthwaite) {
+      detail::refuse("test: the ", to_string(kind), " test needs a standard error for ",
+                     fit.parameters[k].name, ", which is on the boundary; use the default test");
+    }
+    inverse(k, k) = 1e6 * (info.interior.empty() ? 1.0 : inverse.trace());
+    covariance(k, k) = info.lambda * inverse(k, k);
+    result.warnings.push_back("the estimate of " + fit.parameters[k].name +
+                              " is on the boundary, where the p-value is approximate");
+  }
+  const Eigen::MatrixXd naive = la::congruence(inverse, a.columns);
+  const Eigen::MatrixXd robust = la::congruence(covariance, a.columns);
+  const Eigen::MatrixXd whiten = la::invert_lower(la::cholesky(naive).value()).transpose();
+  result.weights = la::symmetric_eigen(la::congruence(robust, whiten), false).values;
+
+  if (kind == test_kind::wald) {
+    result.statistic = detail::inverse_form(robust, a.gap);
+    result.p_value = detail::chi_squared_tail(result.degrees_of_freedom, result.statistic);
+    return result;
+  }
+  const double w = detail::likelihood_ratio(
+      fit.value, detail::fit_null(likelihood, fit.estimate, map, result).value);
+  const auto rescaled = [w](double above, double below) {
+    return below > 0 ? w * above / below : 0;
+  };
+  const double sum = result.weights.sum();
+  if (kind == test_kind::weighted_chi_squared) {
+    result.statistic = w;
+    result.p_value = weighted_chi_squared_tail(result.weights, w);
+    return result;
+  }
+  if (kind == test_kind::first_moment) {
+    result.statistic = rescaled(result.degrees_of_freedom, sum);
+  } else if (kind == test_kind::satterthwaite) {
+    result.statistic = rescaled(sum, result.weights.squaredNorm());
+    result.degrees_of_freedom = sum * sum / result.weights.squaredNorm();
+  } else if (kind == test_kind::chandler_bate) {
+    Eigen::VectorXd x = fit.estimate;
+    for (Index k = 0; k < x.size(); ++k) {
+      x[k] = detail::difference(fit.parameters[k], x[k], result.null_estimate[k]);
+    }
+    result.statistic =
+        rescaled(detail::inverse_form(robust, a.gap), x.dot(la::times(info.sensitivity, x)));
+  } else {
+    const Eigen::VectorXd step =
+        la::transposed_times(a.columns, la::times(inverse, likelihood.score(result.null_estimate)));
+    const double score = detail::inverse_form(robust, step);
+    if (!std::isfinite(score)) {
+      detail::refuse("test: the score is not finite at the null estimate; use the default test");
+    }
+    result.statistic =
+        kind == test_kind::score ? score : rescaled(score, detail::inverse_form(naive, step));
+  }
+  result.p_value = detail::chi_squared_tail(result.degrees_of_freedom, result.statistic);
+  return result;
+}
+
+/// The ordinary likelihood ratio test on a calibrated likelihood, as chandwich's `compare_models`.
+template <deferred = void>
+[[nodiscard]] test_result test(const calibrated_likelihood& calibrated, const restrictions& null) {
+  const fit_result& fit = calibrated.fit();
+  test_result result;
+  result.kind = test_kind::calibrated;
+  const detail::embedding map("test", fit.parameters, null);
+  const detail::contrasts checked(fit, map, result);
+  result.statistic =
+      detail::likelihood_ratio(calibrated.value(fit.estimate),
+                               detail::fit_null(calibrated, fit.estimate, map, result).value);
+  result.p_value = detail::chi_squared_tail(result.degrees_of_freedom, result.statistic);
+  return result;
+}
+
+inline std::ostream& operator<<(std::ostream& out, const test_result& result) {
+  out << detail::text(to_string(result.kind), " test: statistic ", result.statistic, " on ",
+                      result.degrees_of_freedom, " degrees of freedom, p = ", result.p_value, '\n');
+  detail::print_warnings(out, result.warnings);
+  return out;
+}
+
+}  // namespace complik

@@ -1,0 +1,125 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <cmath>
+#include <complik/core/errors.hpp>
+#include <complik/inference/fit.hpp>
+#include <complik/inference/jackknife.hpp>
+#include <complik/inference/surface.hpp>
+#include <complik/math/linear_algebra.hpp>
+#include <limits>
+#include <ostream>
+#include <string>
+#include <vector>
+
+namespace complik {
+
+/// How J, the variance of the score, is estimated.
+enum class variability {
+  automatic,  ///< `jackknife`, but `kernel` if the row scores are clearly autocorrelated
+  jackknife,  ///< from the rows' or clusters' scores, each corrected for its leverage
+  empirical,  ///< the plain sum of u_i u_i' over rows or clusters
+  kernel,     ///< for rows in time order
+  simulated,  ///< from data drawn from the fitted model; serves a single realization too
+};
+
+[[nodiscard]] inline std::string to_string(variability method) {
+  constexpr const char* names[] = {"automatic", "jackknife", "empirical", "kernel", "simulated"};
+  return names[static_cast<int>(method)];
+}
+
+/// H, J and what follows from them. The matrices are d x d totals on the natural scale, with zeros
+/// in the row and the column of a parameter on the boundary.
+struct sandwich_result {
+  std::vector<parameter> parameters;
+  Eigen::VectorXd estimate;
+  complik::variability method = complik::variability::jackknife;  ///< never `automatic`
+  Index units = 0;      ///< the rows or clusters that add a term
+  Index bandwidth = 0;  ///< of the kernel
+
+  Eigen::MatrixXd sensitivity;     ///< H, minus the observed Hessian
+  Eigen::MatrixXd variability;     ///< J
+  Eigen::MatrixXd covariance;      ///< H^-1 J H^-1
+  Eigen::MatrixXd godambe;         ///< H J^-1 H
+  Eigen::VectorXd standard_error;  ///< NaN on the boundary
+  Eigen::VectorXd eigenvalues;     ///< of H^-1 J in the interior parameters, decreasing
+  double lambda = 1;               ///< their mean, tr(H^-1 J) / d
+  std::vector<Index> interior;     ///< the parameters that are not on the boundary
+  std::vector<std::string> warnings;
+};
+
+namespace detail {
+
+/// Factors H in the interior parameters, or throws.
+[[nodiscard]] inline sensitivity_roots factor_sensitivity(const sandwich_result& info) {
+  const auto factor = linear_algebra::cholesky(principal_block(info.sensitivity, info.interior));
+  if (!factor) {
+    refuse(
+        "sandwich: the sensitivity H is singular or not positive definite at the estimate; "
+        "check that every parameter is identified");
+  }
+  const Eigen::MatrixXd inverse = linear_algebra::invert_lower(*factor);
+  const Index m = inverse.rows();
+  sensitivity_roots roots;
+  roots.root = roots.inverse = Eigen::MatrixXd::Zero(info.estimate.size(), m);
+  for (Index j = 0; j < m; ++j) {
+    for (Index i = 0; i < m; ++i) {
+      roots.root(info.interior[i], j) = (*factor)(i, j);
+      roots.inverse(info.interior[i], j) = inverse(j, i);
+    }
+  }
+  return roots;
+}
+
+/// H^-1 in the interior parameters, and zeros for the rest.
+template <deferred = void>
+[[nodiscard]] Eigen::MatrixXd inverse_sensitivity(const sandwich_result& info) {
+  return linear_algebra::cross_product(factor_sensitivity(info).inverse.transpose());
+}
+
+/// Derives the rest of a result from its H and J, or throws if J is singular.
+template <deferred = void>
+void complete(sandwich_result& info, const sensitivity_roots& roots) {
+  namespace la = linear_algebra;
+  const Index d = info.estimate.size();
+  const Index m = roots.inverse.cols();
+  info.standard_error = Eigen::VectorXd::Constant(d, std::numeric_limits<double>::quiet_NaN());
+  const Eigen::MatrixXd ratio = la::congruence(info.variability, roots.inverse);
+  const auto factor = la::cholesky(ratio);
+  if (factor) {
+    info.eigenvalues = la::symmetric_eigen(ratio, false).values;
+    std::reverse(info.eigenvalues.begin(), info.eigenvalues.end());
+  }
+  if (!factor || !(info.eigenvalues[m - 1] > 1e-11 * info.eigenvalues[0])) {
+    refuse("sandwich: the variability J is singular: the scores of the ", info.units,
+           " rows or clusters do not vary in every direction, as when rows repeat or one cluster "
+           "alone informs a parameter; use more data, fewer parameters or variability::simulated");
+  }
+  info.lambda = info.eigenvalues.sum() / static_cast<double>(m);
+  info.covariance = la::cross_product(la::product(roots.inverse, *factor).transpose());
+  info.godambe = la::cross_product(la::solve_lower(*factor, roots.root.transpose()));
+  for (const Index k : info.interior) {
+    info.standard_error[k] = std::sqrt(info.covariance(k, k));
+  }
+}
+
+/// Throws unless `info` is the sandwich of this converged fit.
+inline void check_same_fit(const char* caller, const fit_result& fit, const sandwich_result& info) {
+  check_converged(caller, fit);
+  if (info.estimate.size() != fit.estimate.size() || info.estimate != fit.estimate) {
+    refuse(caller, ": the sandwich was not computed from this fit");
+  }
+}
+
+}  // namespace detail
+
+inline std::ostream& operator<<(std::ostream& out, const sandwich_result& info) {
+  out << detail::text("lambda ", info.lambda, " (", to_string(info.method), " J",
+                      info.bandwidth > 0 ? detail::text(", bandwidth ", info.bandwidth) : "",
+                      ")\n");
+  detail::print_estimates(out, info.parameters, info.estimate, info.standard_error);
+  detail::print_warnings(out, info.warnings);
+  return out;
+}
+
+}  // namespace complik

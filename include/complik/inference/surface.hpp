@@ -1,0 +1,114 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <cmath>
+#include <complik/core/any_likelihood.hpp>
+#include <complik/core/parameter.hpp>
+#include <optional>
+#include <utility>
+#include <vector>
+
+namespace complik::detail {
+
+/// A point of the unconstrained scale, with the derivatives of the log likelihood in phi.
+struct surface_point {
+  Eigen::VectorXd phi;
+  double value = -infinity;
+  Eigen::VectorXd score;
+  Eigen::MatrixXd sensitivity;  ///< minus the Hessian
+};
+
+/// Whether phi is a logarithm or a logit, so that its far ends are the domain's.
+[[nodiscard]] inline bool has_end(const domain& values) {
+  return std::isfinite(values.lower()) || std::isfinite(values.upper());
+}
+
+/// The rows and columns of a square matrix at these positions.
+[[nodiscard]] inline Eigen::MatrixXd principal_block(const Eigen::MatrixXd& a,
+                                                     const std::vector<Index>& positions) {
+  const auto m = std::ssize(positions);
+  Eigen::MatrixXd block(m, m);
+  for (Index j = 0; j < m; ++j) {
+    for (Index i = 0; i < m; ++i) {
+      block(i, j) = a(positions[i], positions[j]);
+    }
+  }
+  return block;
+}
+
+/// The log likelihood as the maximizer sees it: a function of phi that is minus infinity wherever
+/// it cannot be used, and that keeps count.
+class surface {
+ public:
+  explicit surface(any_likelihood likelihood) : likelihood_(std::move(likelihood)) {}
+
+  [[nodiscard]] const std::vector<parameter>& parameters() const {
+    return likelihood_.parameters();
+  }
+  [[nodiscard]] Index rows() const { return likelihood_.rows(); }
+  [[nodiscard]] int evaluations() const { return evaluations_; }
+
+  /// The last theta at which the value or a derivative was NaN.
+  [[nodiscard]] const std::optional<Eigen::VectorXd>& undefined_at() const { return undefined_at_; }
+
+  [[nodiscard]] double value(const Eigen::VectorXd& phi) { return at(phi, 0).value; }
+
+  [[nodiscard]] surface_point at(const Eigen::VectorXd& phi, int order = 2) {
+    const Index d = phi.size();
+    surface_point point{phi, -infinity, {}, {}};
+    Eigen::VectorXd theta(d);
+    std::vector<constrained_value> map(d);
+    for (Index k = 0; k < d; ++k) {
+      const domain& values = parameters()[k].domain;
+      map[k] = values.constrain(phi[k]);
+      theta[k] = map[k].value;
+      if (!(theta[k] > values.lower() && theta[k] < values.upper())) {
+        return point;
+      }
+    }
+    ++evaluations_;
+    evaluation result = likelihood_.evaluate(theta, {.order = order});
+    if (std::isnan(result.value)) {
+      undefined_at_ = theta;
+    }
+    if (!std::isfinite(result.value)) {
+      return point;
+    }
+    if (order == 2) {
+      point.score = std::move(result.score);
+      point.sensitivity = std::move(result.hessian);
+      double check = 0;
+      for (Index j = 0; j < d; ++j) {
+        for (Index i = 0; i < d; ++i) {
+          point.sensitivity(i, j) = -point.sensitivity(i, j) * map[i].slope * map[j].slope;
+          check += point.sensitivity(i, j);
+        }
+        point.sensitivity(j, j) -= point.score[j] * map[j].curvature;
+        point.score[j] *= map[j].slope;
+        check += point.score[j];
+      }
+      if (!std::isfinite(check)) {
+        undefined_at_ = theta;
+        return point;
+      }
+    }
+    point.value = result.value;
+    return point;
+  }
+
+ private:
+  any_likelihood likelihood_;
+  int evaluations_ = 0;
+  std::optional<Eigen::VectorXd> undefined_at_;
+};
+
+/// phi + t step.
+[[nodiscard]] inline Eigen::VectorXd moved(Eigen::VectorXd phi, double t,
+                                           const Eigen::VectorXd& step) {
+  for (Index k = 0; k < phi.size(); ++k) {
+    phi[k] += t * step[k];
+  }
+  return phi;
+}
+
+}  // namespace complik::detail
