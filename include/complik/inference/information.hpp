@@ -9,6 +9,7 @@
 #include <complik/math/linear_algebra.hpp>
 #include <limits>
 #include <ostream>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,12 @@ enum class variability {
   return names[static_cast<int>(method)];
 }
 
+/// H or J cannot be inverted.
+class singular_error : public std::invalid_argument {
+ public:
+  using std::invalid_argument::invalid_argument;
+};
+
 /// H, J and what follows from them. The matrices are d x d totals on the natural scale, with zeros
 /// in the row and the column of a parameter on the boundary.
 struct sandwich_result {
@@ -45,6 +52,7 @@ struct sandwich_result {
   Eigen::VectorXd eigenvalues;     ///< of H^-1 J in the interior parameters, decreasing
   double lambda = 1;               ///< their mean, tr(H^-1 J) / d
   std::vector<Index> interior;     ///< the parameters that are not on the boundary
+  bool reliable = true;            ///< false if a warning puts J in doubt
   std::vector<std::string> warnings;
 };
 
@@ -54,9 +62,9 @@ namespace detail {
 [[nodiscard]] inline sensitivity_roots factor_sensitivity(const sandwich_result& info) {
   const auto factor = linear_algebra::cholesky(principal_block(info.sensitivity, info.interior));
   if (!factor) {
-    refuse(
-        "sandwich: the sensitivity H is singular or not positive definite at the estimate; "
-        "check that every parameter is identified");
+    throw singular_error(
+        text("sandwich: the sensitivity H is singular or not positive definite at the estimate; "
+             "check that every parameter is identified"));
   }
   const Eigen::MatrixXd inverse = linear_algebra::invert_lower(*factor);
   const Index m = inverse.rows();
@@ -91,9 +99,10 @@ void complete(sandwich_result& info, const sensitivity_roots& roots) {
     std::reverse(info.eigenvalues.begin(), info.eigenvalues.end());
   }
   if (!factor || !(info.eigenvalues[m - 1] > 1e-11 * info.eigenvalues[0])) {
-    refuse("sandwich: the variability J is singular: the scores of the ", info.units,
-           " rows or clusters do not vary in every direction, as when rows repeat or one cluster "
-           "alone informs a parameter; use more data, fewer parameters or variability::simulated");
+    throw singular_error(text(
+        "sandwich: the variability J is singular: the scores of the ", info.units,
+        " rows or clusters do not vary in every direction, as when rows repeat or one cluster "
+        "alone informs a parameter; use more data, fewer parameters or variability::simulated"));
   }
   info.lambda = info.eigenvalues.sum() / static_cast<double>(m);
   info.covariance = la::cross_product(la::product(roots.inverse, *factor).transpose());

@@ -131,10 +131,11 @@ inline void weigh_at_boundary(sandwich_result& info, const fit_result& fit, cons
     info.lambda += j(k, k) / std::abs(h) / static_cast<double>(d);
   }
   if (!(info.lambda > 0 && info.lambda < infinity)) {
-    refuse("sandwich: every parameter is on the boundary, where H or J is singular");
+    throw singular_error("sandwich: every parameter is on the boundary, where H or J is singular");
   }
   info.variability = info.covariance = info.godambe = Eigen::MatrixXd::Zero(d, d);
   info.standard_error = Eigen::VectorXd::Constant(d, std::numeric_limits<double>::quiet_NaN());
+  info.reliable = false;
   info.warnings.emplace_back("every parameter is on the boundary, so lambda is only a rough value");
 }
 
@@ -169,6 +170,7 @@ template <deferred = void>
       info.warnings.push_back(found + " but J takes the rows as independent, so intervals are " +
                               "too narrow; use the kernel J, or clusters");
     }
+    info.reliable = order == row_order::serial && info.method == variability::kernel;
   }
   if (info.method != variability::kernel) {
     return linear_algebra::cross_product(scores);
