@@ -22,12 +22,11 @@ namespace complik {
 /// optional members and what stands in for each.
 template <class L>
 concept likelihood_type =
-    std::copy_constructible<L> &&
     requires(const L& likelihood, const Eigen::VectorXd& theta, const request& wanted) {
       { likelihood.parameters() } -> std::same_as<const std::vector<parameter>&>;
       { likelihood.rows() } -> std::convertible_to<Index>;
       { likelihood.evaluate(theta, wanted) } -> std::same_as<evaluation>;
-    };
+    } && std::copy_constructible<L>;  // last, or a class built from an any_likelihood recurses
 
 namespace detail {
 
