@@ -2,6 +2,11 @@
 
 // The whole library except io/ and mpi.hpp.
 
+#include <complik/bayes/infer.hpp>
+#include <complik/bayes/mode.hpp>
+#include <complik/bayes/posterior.hpp>
+#include <complik/bayes/result.hpp>
+#include <complik/bayes/sampling.hpp>
 #include <complik/core/any_likelihood.hpp>
 #include <complik/core/domain.hpp>
 #include <complik/core/errors.hpp>

@@ -5,6 +5,8 @@
 #include <complik/core/domain.hpp>
 #include <complik/core/errors.hpp>
 #include <complik/core/parameter.hpp>
+#include <complik/math/bessel.hpp>
+#include <complik/math/gamma.hpp>
 #include <concepts>
 #include <functional>
 #include <initializer_list>
@@ -123,10 +125,6 @@ inline void check_positive(const char* family, const char* role, double value) {
   }
 }
 
-[[nodiscard]] inline double log_beta_constant(double a, double b) {
-  return std::lgamma(a) + std::lgamma(b) - std::lgamma(a + b);
-}
-
 }  // namespace detail
 
 namespace priors {
@@ -169,7 +167,7 @@ namespace priors {
 [[nodiscard]] inline scalar_prior gamma(double shape, double rate) {
   detail::check_positive("gamma", "shape", shape);
   detail::check_positive("gamma", "rate", rate);
-  const double constant = shape * std::log(rate) - std::lgamma(shape);
+  const double constant = shape * std::log(rate) - complik::lgamma(shape);
   return {detail::text("gamma(", shape, ", ", rate, ")"),
           [=](double x) { return constant + (shape - 1) * std::log(x) - rate * x; },
           domain::positive()};
@@ -178,7 +176,7 @@ namespace priors {
 [[nodiscard]] inline scalar_prior beta(double a, double b) {
   detail::check_positive("beta", "first shape", a);
   detail::check_positive("beta", "second shape", b);
-  const double constant = -detail::log_beta_constant(a, b);
+  const double constant = -log_beta(a, b);
   return {detail::text("beta(", a, ", ", b, ")"),
           [=](double x) { return constant + (a - 1) * std::log(x) + (b - 1) * std::log1p(-x); },
           domain::interval(0, 1)};
@@ -189,7 +187,7 @@ namespace priors {
   detail::check_positive("beta_prime", "first shape", a);
   detail::check_positive("beta_prime", "second shape", b);
   detail::check_positive("beta_prime", "scale", scale);
-  const double constant = b * std::log(scale) - detail::log_beta_constant(a, b);
+  const double constant = b * std::log(scale) - log_beta(a, b);
   return {
       scale == 1 ? detail::text("beta_prime(", a, ", ", b, ")")
                  : detail::text("beta_prime(", a, ", ", b, ", ", scale, ")"),
@@ -202,7 +200,7 @@ namespace priors {
   detail::check_finite("student_t", "location", location);
   detail::check_positive("student_t", "scale", scale);
   const double width = scale * std::sqrt(degrees);
-  const double constant = -std::log(width) - detail::log_beta_constant(0.5, degrees / 2);
+  const double constant = -std::log(width) - log_beta(0.5, degrees / 2);
   return {detail::text("student_t(", degrees, ", ", location, ", ", scale, ")"), [=](double x) {
             const double z = (x - location) / width;
             return constant - (degrees + 1) / 2 * std::log1p(z * z);
@@ -226,6 +224,24 @@ namespace priors {
 
 [[nodiscard]] inline scalar_prior uniform_angle() {
   return {"uniform on the circle", uniform(0, 2 * std::numbers::pi).log_density, domain::angle()};
+}
+
+[[nodiscard]] inline scalar_prior von_mises(double mean, double kappa) {
+  detail::check_finite("von_mises", "mean", mean);
+  if (kappa != 0) {
+    detail::check_positive("von_mises", "concentration", kappa);
+  }
+  const double constant = -std::log(2 * std::numbers::pi) - log_scaled_bessel_i0(kappa);
+  return {detail::text("von_mises(", mean, ", ", kappa, ")"),
+          [=](double x) { return constant - 2 * kappa * square(std::sin((x - mean) / 2)); },
+          domain::angle()};
+}
+
+/// Any log density of one number, proper on its support. It need not be normalized.
+template <std::invocable<double> LogDensity>
+[[nodiscard]] scalar_prior custom(LogDensity log_density, domain support = domain::real(),
+                                  std::string description = "the user's log density") {
+  return {std::move(description), std::move(log_density), support};
 }
 
 }  // namespace priors

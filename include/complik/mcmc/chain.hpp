@@ -13,11 +13,11 @@
 namespace complik::detail {
 
 /// One Metropolis-Hastings chain. It borrows its target.
-class alignas(64) chain {
+class alignas(64) markov_chain {
  public:
   /// Starts at a draw that is wider than the target's first guess, so that R-hat means something,
   /// or nearer the center if the density vanishes there.
-  chain(const target& goal, const ellipsoid& spread, const generator& random)
+  markov_chain(const target& goal, const ellipsoid& spread, const generator& random)
       : goal_(&goal), random_(random), theta_(goal.center.size()) {
     Eigen::VectorXd z(theta_.size());
     double width = 1 + 1 / static_cast<double>(z.size());

@@ -55,6 +55,7 @@ class draws {
     return values_.col(index_of(parameters_, name));
   }
 
+  [[nodiscard]] bool empty() const { return values_.size() == 0; }
   [[nodiscard]] Index chains() const { return chains_; }
 
   /// The number of draws in each chain.
@@ -78,6 +79,12 @@ concept function_of_theta =
      std::is_invocable_r_v<Eigen::VectorXd, const F&, const Eigen::VectorXd&>);
 
 namespace detail {
+
+inline void check_drawn(std::string_view caller, const draws& sample) {
+  if (sample.empty()) {
+    refuse(caller, ": there are no draws; if they came from infer, its warnings say why");
+  }
+}
 
 /// stem_1, ..., stem_count, on the real line.
 [[nodiscard]] inline std::vector<parameter> numbered(std::string_view stem, Index count) {
@@ -106,6 +113,7 @@ inline double unwrap(Eigen::VectorXd& angles, const Eigen::VectorXd& weights) {
 [[nodiscard]] inline draws transform_draws(
     const draws& sample, const std::function<Eigen::VectorXd(const Eigen::VectorXd&)>& f,
     std::vector<parameter> names) {
+  check_drawn("transform", sample);
   const Eigen::MatrixXd& from = sample.matrix();
   Eigen::MatrixXd values;
   Eigen::VectorXd theta;

@@ -10,9 +10,9 @@
 namespace complik::detail {
 
 /// The log density near a target's center, through differences over about one standard deviation.
-class neighborhood {
+class surroundings {
  public:
-  explicit neighborhood(const target& goal)
+  explicit surroundings(const target& goal)
       : goal_(&goal),
         phi_(goal.center),
         theta_(phi_.size()),
@@ -63,7 +63,7 @@ template <deferred = void>
 void probe(target& goal) {
   const Index d = goal.center.size();
   for (int round = 0; round < 20; ++round) {
-    neighborhood around(goal);
+    surroundings around(goal);
     Eigen::VectorXd steps(d);
     Eigen::VectorXd slope(d);
     Eigen::MatrixXd precision = Eigen::MatrixXd::Identity(d, d);  // both in units of the steps

@@ -57,10 +57,9 @@ struct warmup_window {
 /// Each chain proposes from a copy of its own, made after the last `adapt`.
 template <class P>
 concept proposal_type =
-    std::copy_constructible<P> &&
     requires(P& proposal, const Eigen::VectorXd& from, Eigen::VectorXd& to, generator& random) {
       { proposal.propose(from, to, random) } -> std::convertible_to<proposed>;
-    };
+    } && std::copy_constructible<P>;
 
 /// A proposal of any type, or none.
 class any_proposal {

@@ -68,7 +68,7 @@ class sampler {
     const ellipsoid spread(goal_.covariance);
     chains_.reserve(chains);
     for (Index c = 0; c < chains; ++c) {
-      chains_.emplace_back(goal_, spread, make_generator(seed, c)).use(proposal_);
+      chains_.emplace_back(goal_, spread, make_generator(seed, first_stream + c)).use(proposal_);
     }
   }
   sampler(const sampler&) = delete;  // the chains point to `goal_`
@@ -105,7 +105,7 @@ class sampler {
     run(length, before, [&](Index c, Index first, Index last) {
       Index here = current[c];
       for (Index s = c * length + first; s < c * length + last; ++s) {
-        const chain::outcome step = chains_[c].step();
+        const markov_chain::outcome step = chains_[c].step();
         const bool counts = step.probability > 0;  // a hopeless candidate may not be finite
         window.points.col(s) = step.accepted || !counts ? chains_[c].phi() : chains_[c].other_phi();
         window.weights[s] = step.probability;
@@ -120,7 +120,7 @@ class sampler {
     window.steps_so_far = warmed_ * count;
     describe(window, origins);
     proposal_.adapt(window);
-    for (chain& one : chains_) {
+    for (markov_chain& one : chains_) {
       one.use(proposal_);
     }
   }
@@ -168,6 +168,9 @@ class sampler {
   }
 
  private:
+  /// Clear of the streams from which a program may have simulated its data under the same seed.
+  static constexpr std::uint64_t first_stream = std::uint64_t{1} << 62U;
+
   struct alignas(64) record {
     std::vector<double> values;
     Index accepted = 0;
@@ -226,7 +229,7 @@ class sampler {
   target goal_;
   any_proposal proposal_;
   progress_callback report_;
-  std::vector<chain> chains_;
+  std::vector<markov_chain> chains_;
   std::vector<record> kept_;
   Index warmed_ = 0;
   Index dropped_ = 0;

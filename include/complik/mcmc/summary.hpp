@@ -50,7 +50,13 @@ struct summary {
   [[nodiscard]] auto end() const { return rows.end(); }
   [[nodiscard]] Index size() const { return std::ssize(rows); }
 
-  [[nodiscard]] const parameter_summary& operator[](Index k) const { return rows.at(k); }
+  [[nodiscard]] const parameter_summary& operator[](Index k) const {
+    if (k < 0 || k >= size()) {
+      detail::refuse("summary: there is no row ", k, " among ", size(),
+                     rows.empty() ? "; if it came from infer, its warnings say why" : "");
+    }
+    return rows[k];
+  }
   [[nodiscard]] const parameter_summary& operator[](std::string_view name) const {
     std::vector<parameter> names;
     for (const parameter_summary& row : rows) {
@@ -167,6 +173,7 @@ inline void check_level(std::string_view caller, double level) {
 /// Moments, quantiles and convergence diagnostics of each parameter.
 [[nodiscard]] inline summary summarize(const draws& sample, double level = 0.95) {
   detail::check_level("summarize", level);
+  detail::check_drawn("summarize", sample);
   const Index half = sample.length() / 2;
   const std::vector<double> scores =
       half < 2 ? std::vector<double>() : detail::normal_scores(2 * half * sample.chains());

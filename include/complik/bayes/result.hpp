@@ -1,0 +1,142 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+#include <complik/bayes/posterior.hpp>
+#include <complik/core/errors.hpp>
+#include <complik/inference/calibrate.hpp>
+#include <complik/inference/fit.hpp>
+#include <complik/inference/information.hpp>
+#include <complik/mcmc/draws.hpp>
+#include <complik/mcmc/summary.hpp>
+#include <iomanip>
+#include <ostream>
+#include <string>
+#include <vector>
+
+namespace complik {
+
+/// What `infer` found. If the fit failed, or H or J is singular, nothing was sampled: `draws` and
+/// `summary` are empty, and the last warning says why.
+struct inference_result {
+  fit_result fit;
+  sandwich_result info;
+  complik::calibration calibration = complik::calibration::magnitude_and_shape;
+  std::vector<std::string> priors;  ///< lines such as "rho ~ uniform(-1, 1)"
+  complik::draws draws;
+  complik::summary summary;
+  Index warmup = 0;    ///< the steps of each chain that were not kept
+  bool mixed = false;  ///< whether every R-hat and effective sample size met its target
+  /// Why the posterior cannot be taken at face value, a few words each.
+  std::vector<std::string> doubts;
+  /// The likelihood's, the fit's, the sandwich's and the sampler's, in full.
+  std::vector<std::string> warnings;
+
+  /// Whether both the maximizer and the chains converged.
+  [[nodiscard]] bool converged() const { return fit.converged() && mixed; }
+
+  [[nodiscard]] bool trustworthy() const { return converged() && doubts.empty(); }
+};
+
+inline std::ostream& operator<<(std::ostream& out, const inference_result& result) {
+  out << detail::text("log likelihood ", std::setprecision(10), result.fit.value, " (",
+                      to_string(result.fit.status), ")\n");
+  if (!result.draws.empty()) {
+    out << detail::text("calibration ", to_string(result.calibration), ", lambda ",
+                        std::setprecision(5), result.info.lambda, " (",
+                        to_string(result.info.method), " J)\n");
+    for (const std::string& line : result.priors) {
+      out << "prior " << line << '\n';
+    }
+    out << detail::text(result.draws.chains(), " x ", result.draws.length(), " draws after ",
+                        result.warmup, " steps of warm-up, ",
+                        std::lround(100 * result.draws.acceptance_rate()), "% accepted\n\n")
+        << result.summary << (result.warnings.empty() ? "" : "\n");
+  }
+  detail::print_warnings(out, result.warnings);
+  const char* lead = result.draws.empty() ? "NO POSTERIOR: " : "NOT TO BE TRUSTED AS IT STANDS: ";
+  for (const std::string& doubt : result.doubts) {
+    out << lead << doubt;
+    lead = "; ";
+  }
+  return out << (result.doubts.empty() ? "" : "\n");
+}
+
+namespace detail {
+
+/// The worst diagnostics over the parameters, and whose they are. One that is undefined is worst.
+struct weakest_link {
+  explicit weakest_link(const summary& table) {
+    for (const parameter_summary& row : table) {
+      const double its_rhat = std::isnan(row.rhat) ? infinity : row.rhat;
+      const double its_ess =
+          std::isnan(row.ess_bulk + row.ess_tail) ? 0 : std::min(row.ess_bulk, row.ess_tail);
+      if (its_rhat > rhat) {
+        rhat = its_rhat;
+        rhat_of = row.name;
+      }
+      if (its_ess < ess) {
+        ess = its_ess;
+        ess_of = row.name;
+      }
+    }
+  }
+
+  double rhat = 0;
+  double ess = infinity;
+  std::string rhat_of;
+  std::string ess_of;
+};
+
+/// Whether the posterior of parameter k runs up against a bound that only the prior sets: more
+/// than 3 draws in 2000 lie in the last tenth of the way from the median to it.
+[[nodiscard]] inline bool leans_on_prior(const posterior& density, const draws& sample, Index k,
+                                         double median) {
+  const domain& values = density.likelihood().parameters()[k].domain;
+  const domain& allowed = density.parameters()[k].domain;
+  const bool is_product = density.prior().factor(k) != nullptr;
+  if (is_product && allowed.lower() == values.lower() && allowed.upper() == values.upper()) {
+    return false;
+  }
+  const Eigen::MatrixXd& x = sample.matrix();
+  Eigen::VectorXd theta;
+  Index count = 0;
+  for (Index s = 0; s < x.rows(); ++s) {
+    const double beyond = x(s, k) + difference(density.parameters()[k], x(s, k), median) / 9;
+    if (values.contains(beyond) && is_product) {
+      count += allowed.contains(beyond) ? 0 : 1;
+    } else if (values.contains(beyond)) {
+      theta = x.row(s);
+      theta[k] = beyond;
+      count += density.log_prior(theta) == -infinity ? 1 : 0;
+    }
+  }
+  return count > std::max<Index>(2, 3 * x.rows() / 2000);
+}
+
+/// Adds what the prior's bounds give reason to say.
+inline void judge_prior(const posterior& density, inference_result& result) {
+  std::vector<Index> leaning;
+  for (Index k = 0; k < result.summary.size(); ++k) {
+    if (leans_on_prior(density, result.draws, k, result.summary[k].median)) {
+      leaning.push_back(k);
+    }
+  }
+  if (!leaning.empty()) {
+    result.doubts.emplace_back("the posterior leans on a bound of the prior");
+    result.warnings.push_back("the posterior of " + names_at(density.parameters(), leaning) +
+                              " reaches a bound of the prior, so that bound sets the answer; "
+                              "unless it is known to hold, use a wider prior");
+  }
+  if (result.fit.boundary.empty() && density.log_prior(result.fit.estimate) == -infinity) {
+    result.doubts.emplace_back("the prior excludes the estimate");
+    result.warnings.push_back("the prior excludes the estimate (" +
+                              describe_point(density.parameters(), result.fit.estimate) +
+                              "), at which the likelihood was calibrated");
+  }
+}
+
+}  // namespace detail
+
+}  // namespace complik
