@@ -15,6 +15,17 @@ struct request {
   /// With order 2 and `by_row`: n x d, a vector v_i a row. The result then holds the products of
   /// the rows' Hessians with them, and not the Hessians, which take n d^2 numbers.
   std::optional<Eigen::MatrixXd> directions = std::nullopt;
+
+  /// Throws unless a likelihood of this size can answer.
+  void check(const char* caller, Index rows, Index parameters) const {
+    if (order < 0 || order > 2) {
+      detail::refuse(caller, ": a request's order is ", order, " but must be 0, 1 or 2");
+    }
+    if (directions && (directions->rows() != rows || directions->cols() != parameters)) {
+      detail::refuse(caller, ": a request's directions are ", directions->rows(), " x ",
+                     directions->cols(), " but must be ", rows, " x ", parameters);
+    }
+  }
 };
 
 /// A log likelihood and its derivatives in theta, on the natural scale, as sums over terms.
@@ -51,6 +62,14 @@ struct evaluation {
         result.hessian.setZero(parameters, parameters);
       }
     }
+    return result;
+  }
+
+  /// What a likelihood gives outside its domain.
+  [[nodiscard]] static evaluation outside(const request& wanted, Index rows, Index parameters) {
+    evaluation result = zero(wanted, rows, parameters);
+    result.value = -infinity;
+    result.row_values.setConstant(-infinity);
     return result;
   }
 

@@ -1,12 +1,13 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <cmath>
 #include <complik/core/errors.hpp>
 #include <complik/core/evaluation.hpp>
 #include <complik/core/parameter.hpp>
 #include <complik/core/random.hpp>
 #include <concepts>
-#include <optional>
+#include <stdexcept>
 #include <string>
 #include <vector>
 
@@ -29,6 +30,27 @@ concept likelihood_type =
     } && std::copy_constructible<L>;  // last, or a class built from an any_likelihood recurses
 
 namespace detail {
+
+/// The value. A NaN is a fault in the density, and is reported with the first row that has it.
+template <likelihood_type Likelihood>
+[[nodiscard]] double checked_value(const Likelihood& likelihood, const Eigen::VectorXd& theta) {
+  const double value = likelihood.evaluate(theta, {}).value;
+  if (std::isnan(value)) {
+    const Eigen::VectorXd rows = likelihood.evaluate(theta, {.by_row = true}).row_values;
+    Index row = 0;
+    while (row + 1 < rows.size() && !std::isnan(rows[row])) {
+      ++row;
+    }
+    std::string point;
+    for (Index k = 0; k < theta.size(); ++k) {
+      point += text(k == 0 ? "" : ", ", likelihood.parameters()[k].name, " = ", theta[k]);
+    }
+    throw std::domain_error(text("the log density is NaN in row ", row + 1, " (y.row(", row,
+                                 ")) at ", point,
+                                 "; outside its support it should be minus infinity"));
+  }
+  return value;
+}
 
 /// An evaluation for a caller who wants derivatives, which exist only inside the domain.
 template <likelihood_type Likelihood>

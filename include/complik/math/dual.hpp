@@ -123,6 +123,11 @@ template <number Result, std::invocable<int> Part>
 template <class A, class B>
 concept dual_operands = number<A> && number<B> && (is_dual<A> || is_dual<B>);
 
+template <plain T, int K, int Order>
+[[nodiscard]] inline dual<double, K, Order> sum_lanes(const dual<T, K, Order>& x) {
+  return partwise<dual<double, K, Order>>([&](int k) { return sum_lanes(x.parts[k]); });
+}
+
 }  // namespace detail
 
 /// f(x), given f and its first two derivatives at the value of x. This adds a function to duals.

@@ -1,0 +1,149 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <array>
+#include <complik/core/errors.hpp>
+#include <complik/core/parameter.hpp>
+#include <complik/core/random.hpp>
+#include <concepts>
+#include <cstdint>
+#include <span>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+// A model is a copyable value with named parameters and the log densities that it has:
+//
+//   struct exchangeable {
+//     static constexpr bool generic = true;  // leave out for a function of doubles
+//     auto parameters() const {
+//       return std::array{cl::parameter{"rho", cl::domain::interval(-1, 1)}};
+//     }
+//     auto pair(auto x, auto y, const auto& theta) const { return ...; }
+//   };
+//
+// Its members are const and are called from several threads at once. docs/writing-a-model.md
+// lists every density and every optional stage.
+
+namespace complik {
+
+/// One label a column of the data. Unless the user names them they are "1", "2", ...
+using variable_names = std::vector<std::string>;
+
+/// Rows that each count `weights[i]` times.
+struct weighted_rows {
+  Eigen::MatrixXd y;
+  Eigen::VectorXd weights;
+};
+
+/// A type with `parameters()`, or `parameters(names)` if they depend on the data's columns. Either
+/// returns a `std::array` or a `std::vector` of `parameter`.
+template <class M>
+concept model_type =
+    std::copy_constructible<M> && (
+                                      requires(const M& model) {
+                                        { model.parameters()[0] } -> std::convertible_to<parameter>;
+                                      } ||
+                                      requires(const M& model, const variable_names& names) {
+                                        {
+                                          model.parameters(names)[0]
+                                        } -> std::convertible_to<parameter>;
+                                      });
+
+/// A model that states that its densities take packs and duals as well as doubles.
+template <class M>
+concept generic_model = model_type<M> && requires { requires M::generic; };
+
+/// A model that states that its `joint` and `conditional` hold for any subset of the variables.
+template <class M>
+concept closed_model = model_type<M> && requires { requires M::closed; };
+
+/// A model that can draw rows x variables data at theta.
+template <class M>
+concept simulable_model = model_type<M> && requires(const M& model, const Eigen::VectorXd& theta,
+                                                    Index size, generator& random) {
+  { model.simulate(theta, size, size, random) } -> std::convertible_to<Eigen::MatrixXd>;
+};
+
+namespace detail {
+
+/// N for a std::array of N, and otherwise 0.
+template <class T>
+inline constexpr int array_size = 0;
+template <class T, std::size_t N>
+inline constexpr int array_size<std::array<T, N>> = N;
+
+[[nodiscard]] inline variable_names numbered_variables(Index count) {
+  variable_names names;
+  for (Index j = 1; j <= count; ++j) {
+    names.push_back(std::to_string(j));
+  }
+  return names;
+}
+
+template <model_type Model>
+[[nodiscard]] auto declared_parameters(const Model& model, const variable_names& names) {
+  if constexpr (requires { model.parameters(); }) {
+    return model.parameters();
+  } else {
+    return model.parameters(names);
+  }
+}
+
+/// The number of parameters if it is known at compile time, and otherwise 0.
+template <model_type Model>
+inline constexpr int parameter_count =
+    array_size<decltype(declared_parameters(std::declval<const Model&>(), {}))>;
+
+/// Whether theta meets the constraints that go beyond each parameter's own domain.
+template <model_type Model>
+[[nodiscard]] bool admits(const Model& model, const Eigen::VectorXd& theta) {
+  if constexpr (requires { model.admits(theta); }) {
+    return model.admits(theta);
+  }
+  return true;
+}
+
+}  // namespace detail
+
+/// A model's parameters for data with these columns.
+template <model_type Model>
+[[nodiscard]] std::vector<parameter> parameters_of(const Model& model,
+                                                   const variable_names& names) {
+  const auto declared = detail::declared_parameters(model, names);
+  return {declared.begin(), declared.end()};
+}
+
+struct simulation_options {
+  Index rows = 1;
+  Index variables = 2;
+  std::uint64_t seed = 1;
+};
+
+namespace detail {
+
+template <simulable_model Model>
+[[nodiscard]] Eigen::MatrixXd simulate(const Model& model, const Eigen::VectorXd& theta, Index rows,
+                                       Index variables, generator& random) {
+  if (rows < 1 || variables < 1) {
+    refuse("simulate: ", rows, " rows of ", variables, " variables; both must be at least 1");
+  }
+  const std::vector<parameter> parameters = parameters_of(model, numbered_variables(variables));
+  check_domain("simulate", parameters, theta);
+  if (!admits(model, theta)) {
+    refuse("simulate: the values of ", list_names(parameters), " do not together define a model");
+  }
+  return model.simulate(theta, rows, variables, random);
+}
+
+}  // namespace detail
+
+/// Independent rows drawn from the model at theta.
+template <simulable_model Model>
+[[nodiscard]] Eigen::MatrixXd simulate(const Model& model, const Eigen::VectorXd& theta,
+                                       const simulation_options& options) {
+  generator random = make_generator(options.seed);
+  return detail::simulate(model, theta, options.rows, options.variables, random);
+}
+
+}  // namespace complik

@@ -1,0 +1,123 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <cmath>
+#include <complik/core/errors.hpp>
+#include <complik/core/evaluation.hpp>
+#include <complik/core/parameter.hpp>
+#include <functional>
+#include <span>
+#include <utility>
+
+namespace complik::detail {
+
+/// Derivatives of a log likelihood that gives only its rows' values, by central differences: of
+/// fourth order along an axis and of second order across two. The score is good to about 1e-9 and
+/// the Hessian to about 1e-6, relative to their natural sizes and whatever the parameters' units.
+class finite_differences {
+ public:
+  using row_function = std::function<Eigen::VectorXd(const Eigen::VectorXd&)>;
+
+  finite_differences(row_function rows, std::span<const parameter> parameters,
+                     Eigen::VectorXd theta)
+      : rows_(std::move(rows)),
+        parameters_(parameters),
+        theta_(std::move(theta)),
+        center_(rows_(theta_)) {}
+
+  [[nodiscard]] evaluation evaluate(const request& wanted) const {
+    const Index d = theta_.size();
+    evaluation result = evaluation::zero(wanted, center_.size(), d);
+    result.value = center_.sum();
+    if (wanted.by_row) {
+      result.row_values = center_;
+    }
+    if (!std::isfinite(result.value)) {
+      return result;
+    }
+    Eigen::VectorXd steps(d);
+    Eigen::MatrixXd bends(center_.size(), d);
+    for (Index a = 0; a < d; ++a) {
+      const double h = steps[a] = step(a);
+      const Eigen::VectorXd along = h * Eigen::VectorXd::Unit(d, a);
+      const differences near = about(along);
+      const differences far = about(2 * along);
+      const Eigen::VectorXd slope = (8 * near.odd - far.odd) / (12 * h);
+      if (wanted.by_row) {
+        result.row_scores.col(a) = slope;
+      } else {
+        result.score[a] = slope.sum();
+      }
+      if (wanted.order < 2) {
+        continue;
+      }
+      bends.col(a) = near.even;
+      add_second(wanted, a, a, (16 * near.even - far.even) / (12 * h * h), result);
+      for (Index b = 0; b < a; ++b) {
+        const differences both = about(along + steps[b] * Eigen::VectorXd::Unit(d, b));
+        const Eigen::VectorXd cross = (both.even - near.even - bends.col(b)) / (2 * h * steps[b]);
+        add_second(wanted, a, b, cross, result);
+        add_second(wanted, b, a, cross, result);
+      }
+    }
+    return result;
+  }
+
+ private:
+  struct differences {
+    Eigen::VectorXd odd;   ///< f(theta + v) - f(theta - v)
+    Eigen::VectorXd even;  ///< f(theta + v) - 2 f(theta) + f(theta - v)
+  };
+
+  [[nodiscard]] differences about(const Eigen::VectorXd& v) const {
+    const Eigen::VectorXd up = rows_(theta_ + v) - center_;
+    const Eigen::VectorXd down = rows_(theta_ - v) - center_;
+    return {up - down, up + down};
+  }
+
+  /// A step at which the rows bend by about a millionth of their size, well inside the domain.
+  [[nodiscard]] double step(Index a) const {
+    const domain& values = parameters_[a].domain;
+    const double room = std::min(theta_[a] - values.lower(), values.upper() - theta_[a]);
+    if (room == 0) {
+      refuse("derivatives of a model of doubles are numerical, so there are none at ",
+             parameters_[a].name, " = ", theta_[a], ", an end of its domain");
+    }
+    const double target = 4e-6 * (center_.cwiseAbs().sum() + static_cast<double>(center_.size()));
+    double largest = values.is_angle() ? 0.01 : 0.004 * room;
+    double h = std::min(largest, 2e-3 * std::max(std::abs(theta_[a]), 1e-3));
+    for (int trial = 0; trial < 12; ++trial) {
+      const double bend =
+          about(2 * h * Eigen::VectorXd::Unit(theta_.size(), a)).even.cwiseAbs().sum();
+      if (!std::isfinite(bend)) {
+        h = largest = h / 100;
+        continue;
+      }
+      const double next = std::min(largest, h * std::clamp(std::sqrt(target / bend), 1e-3, 1e2));
+      if ((next > h / 3 && next < 3 * h) || trial == 11) {
+        break;
+      }
+      h = next;
+    }
+    return (theta_[a] + h) - theta_[a];  // exactly representable as a step
+  }
+
+  static void add_second(const request& wanted, Index a, Index b, const Eigen::VectorXd& by_row,
+                         evaluation& result) {
+    if (!wanted.by_row) {
+      result.hessian(a, b) = by_row.sum();
+    } else if (wanted.directions) {
+      result.row_products.col(a) += by_row.cwiseProduct(wanted.directions->col(b));
+    } else {
+      result.row_hessians.col(a + result.row_scores.cols() * b) = by_row;
+    }
+  }
+
+  row_function rows_;
+  std::span<const parameter> parameters_;
+  Eigen::VectorXd theta_;
+  Eigen::VectorXd center_;
+};
+
+}  // namespace complik::detail

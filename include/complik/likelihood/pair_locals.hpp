@@ -1,0 +1,177 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <array>
+#include <boost/container/small_vector.hpp>
+#include <complik/core/stages.hpp>
+#include <complik/likelihood/accumulator.hpp>
+#include <complik/likelihood/loop.hpp>
+#include <complik/likelihood/sweep.hpp>
+#include <span>
+#include <vector>
+
+namespace complik::detail {
+
+struct weighted_pair {
+  Index first;  ///< below `second`
+  Index second;
+  double weight;
+};
+
+/// Pairs of variables, with what a model's stages say of each before any theta is known.
+class pair_list {
+ public:
+  template <model_type Model>
+  pair_list(const Model& model, std::vector<weighted_pair> pairs, Index parameters)
+      : pairs_(std::move(pairs)),
+        covariates_(size() + lanes<pack>, pair_stages<Model>::covariates),
+        chosen_(pair_stages<Model>::chosen) {
+    if (chosen_ == 0) {
+      touched_ = index_range(parameters);
+    }
+    for (Index c = 0; c < covariates_.rows() && size() > 0; ++c) {
+      const auto [i, j, weight] = pairs_[std::min(c, size() - 1)];
+      const auto at = pair_covariates(model, i, j);
+      for (Index k = 0; k < std::ssize(at); ++k) {
+        covariates_(c, k) = at[k];
+      }
+      if constexpr (pair_stages<Model>::chosen > 0) {
+        for (const Index entry : model.pair_parameters(i, j)) {
+          if (entry < 0 || entry >= parameters) {
+            refuse("pair_parameters(", i, ", ", j, ") gives entry ", entry, " of theta, which has ",
+                   parameters);
+          }
+          touched_.push_back(entry);
+        }
+      }
+    }
+  }
+
+  [[nodiscard]] Index size() const { return std::ssize(pairs_); }
+  [[nodiscard]] const weighted_pair& operator[](Index c) const { return pairs_[c]; }
+
+  // These two may be read up to a pack past the end, where the last pair repeats.
+  [[nodiscard]] const double* covariate(Index c, int k) const {
+    return &covariates_.coeffRef(c, k);
+  }
+  [[nodiscard]] std::span<const Index> touched(Index c) const {
+    return chosen_ == 0 ? touched_ : std::span(touched_).subspan(c * chosen_, chosen_);
+  }
+
+ private:
+  std::vector<weighted_pair> pairs_;
+  Eigen::MatrixXd covariates_;
+  Index chosen_;
+  std::vector<Index> touched_;
+};
+
+/// The locals of consecutive pairs, found a pair a lane, with their derivatives in theta.
+template <model_type Model, int Order>
+class pair_locals {
+  using stages = pair_stages<Model>;
+  using V = narrow_lanes<Model>;
+  static constexpr int K = stages::locals;
+  static constexpr int width = sweep_width(stages::touched);
+  using S = differentiated<V, width, Order>;
+
+ public:
+  static constexpr int group = lanes<V>;
+
+  pair_locals(const Model& model, const pair_list& pairs, const Eigen::VectorXd& theta)
+      : model_(model),
+        pairs_(pairs),
+        theta_(theta),
+        touched_(std::ssize(pairs.touched(0))),
+        size_(stages::has_locals ? part_count(touched_, Order) : 1),
+        arguments_(touched_),
+        jets_(K * size_ * group) {
+    for (Index s = 0; stages::chosen == 0 && s < touched_; ++s) {
+      arguments_[s] = S(theta[s]);
+    }
+  }
+
+  /// Moves to the group of pairs that starts at `first`.
+  void find(Index first) {
+    first_ = first;
+    for (Index s = 0; s < stages::chosen; ++s) {
+      arguments_[s] =
+          S(generate<V>([&](int lane) { return theta_[pairs_.touched(first + lane)[s]]; }));
+    }
+    if constexpr (stages::has_locals) {
+      sweep(touched_, width, Order, [&](const sweep_pass& pass) { run(pass); });
+    } else {
+      for (int a = 0; a < K; ++a) {
+        store(jet(a, 0), primal(arguments_[a]));
+      }
+    }
+  }
+
+  /// The locals as the variables of differentiation: with T a double those of the pair in this
+  /// lane, and with T a pack, at lane 0, those of the whole group.
+  template <plain T>
+  [[nodiscard]] auto variables(int lane) {
+    argument_view<differentiated<T, K, Order>, K> locals;
+    if constexpr (K == 0) {
+      locals = arguments_.view();
+    }
+#pragma GCC unroll 16
+    for (int a = 0; a < K; ++a) {
+      if constexpr (Order > 0) {
+        locals[a] = dual<T, K, Order>::variable(load<T>(jet(a, 0) + lane), a);
+      } else if constexpr (K > 0) {
+        locals[a] = load<T>(jet(a, 0) + lane);
+      }
+    }
+    return locals;
+  }
+
+  [[nodiscard]] local_map map(int lane) const {
+    return {.locals = K,
+            .touched = pairs_.touched(first_ + lane),
+            .jets = stages::has_locals ? jets_.data() + lane : nullptr,
+            .stride = group};
+  }
+
+ private:
+  [[nodiscard]] double* jet(int local, Index part) {
+    return &jets_[(local * size_ + part) * group];
+  }
+
+  void run(const sweep_pass& pass) {
+    std::array<V, stages::covariates> at{};
+    for (int k = 0; k < stages::covariates; ++k) {
+      at[k] = load<V>(pairs_.covariate(first_, k));
+    }
+    for (int k = 0; k < pass.count; ++k) {
+      arguments_.seed(pass.seeded[k], k, true);
+    }
+    const auto locals = stages::template locals_of<S, V>(model_, arguments_.view(), at);
+    for (int k = 0; k < pass.count; ++k) {
+      arguments_.seed(pass.seeded[k], k, false);
+    }
+    for (int a = 0; a < K; ++a) {
+      const S local(locals[a]);
+      const auto parts = parts_of(local);
+      store(jet(a, 0), parts[0]);
+      for (int k = 0; Order > 0 && k < pass.count; ++k) {
+        store(jet(a, 1 + pass.seeded[k]), parts[1 + k]);
+        for (int l = 0; Order == 2 && l <= k; ++l) {
+          store(jet(a, second_part(touched_, pass.seeded[k], pass.seeded[l])),
+                parts[second_part(width, k, l)]);
+        }
+      }
+    }
+  }
+
+  const Model& model_;
+  const pair_list& pairs_;
+  const Eigen::VectorXd& theta_;
+  Index touched_;
+  Index size_;
+  Index first_ = 0;
+  arguments<S, stages::touched> arguments_;
+  boost::container::small_vector<double, 32 * group> jets_;
+};
+
+}  // namespace complik::detail

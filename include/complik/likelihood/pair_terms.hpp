@@ -1,0 +1,155 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <algorithm>
+#include <complik/core/stages.hpp>
+#include <complik/likelihood/loop.hpp>
+#include <complik/likelihood/pair_locals.hpp>
+#include <memory>
+#include <utility>
+#include <vector>
+
+namespace complik::detail {
+
+/// Sets the flags of the rows in which both variables of some pair are observed.
+inline void mark_pairs_used(const table& data, const pair_list& pairs, std::vector<bool>& used) {
+  for (Index i = 0; i < data.rows(); ++i) {
+    for (Index c = 0; c < pairs.size() && !used[data.source()[i]]; ++c) {
+      used[data.source()[i]] =
+          data.observed(pairs[c].first)[i] * data.observed(pairs[c].second)[i] != 0;
+    }
+  }
+}
+
+/// The weights of a pair's terms from this row on: zero for padding and for a missing cell.
+template <plain V>
+[[nodiscard]] inline V pair_presence(const table& data, const weighted_pair& pair, Index row) {
+  return load<V>(data.weight() + row) * load<V>(data.observed(pair.first) + row) *
+         load<V>(data.observed(pair.second) + row);
+}
+
+/// The sum of w_ij log f(y_i, y_j) over a list of pairs.
+template <pair_model Model>
+class pair_terms final : public term_set {
+  using stages = pair_stages<Model>;
+  static constexpr int K = stages::locals;
+
+  static_assert(!generic_model<Model> || (K >= 1 && K <= accumulator::most_locals),
+                "complik: a generic pair density takes at most 9 parameters, counted at compile "
+                "time: return a std::array from parameters(), or add pair_parameters or "
+                "pair_locals (see docs/writing-a-model.md)");
+
+ public:
+  pair_terms(Model model, std::shared_ptr<const table> data, std::shared_ptr<const pair_list> pairs)
+      : term_set(std::move(data), pairs->size(), pairs->size()),
+        model_(std::move(model)),
+        pairs_(std::move(pairs)) {}
+
+  void add(const Eigen::VectorXd& theta, const chunk& part, accumulator& sums) const override {
+    with_order<Model>(sums.order(), [&]<int Order>() { add_order<Order>(theta, part, sums); });
+  }
+
+  void mark_used(std::vector<bool>& used) const override { mark_pairs_used(data(), *pairs_, used); }
+
+ private:
+  template <int Order>
+  void add_order(const Eigen::VectorXd& theta, const chunk& part, accumulator& sums) const {
+    using S = differentiated<double, K, Order>;
+    constexpr int group = pair_locals<Model, Order>::group;
+    pair_locals<Model, Order> locals(model_, *pairs_, theta);
+    locals.find(part.first_component);
+    const auto constants_at = [&](const auto& at) {
+      return stages::template constants_of<S>(model_, at);
+    };
+    const auto shared = [&] {
+      if constexpr (stages::shares_constants) {
+        return constants_at(locals.template variables<double>(0));
+      } else {
+        return no_constants{};
+      }
+    }();
+
+    for (Index first = part.first_component; first < part.last_component; first += group) {
+      if (first != part.first_component) {
+        locals.find(first);
+      }
+      const int count = static_cast<int>(std::min<Index>(group, part.last_component - first));
+      if constexpr (group > 1 && !stages::has_constants) {
+        if (!sums.by_row() && 2 * data().rows() <= group) {
+          add_across_pairs(first, count, locals, sums);
+          continue;
+        }
+      }
+      for (int lane = 0; lane < count; ++lane) {
+        const weighted_pair& pair = (*pairs_)[first + lane];
+        const auto at = locals.template variables<double>(lane);
+        if constexpr (stages::shares_constants) {
+          sum_down_rows<Order>(pair, at, shared, part, sums);
+        } else {
+          sum_down_rows<Order>(pair, at, constants_at(at), part, sums);
+        }
+        sums.add(pair.weight, locals.map(lane));
+      }
+    }
+  }
+
+  /// One pair, a row a lane.
+  template <int Order, std::copyable Locals, std::destructible Constants>
+  void sum_down_rows(const weighted_pair& pair, const Locals& at, const Constants& constants,
+                     const chunk& part, accumulator& sums) const {
+    using V = lanes_for<Model, Order>;
+    const table& y = data();
+    sum_rows<differentiated<V, K, Order>>(
+        part,
+        [&, at](Index row) {
+          return stages::density(model_, y.at<Model, V>(row, pair.first),
+                                 y.at<Model, V>(row, pair.second), at, constants);
+        },
+        [&](Index row) { return pair_presence<V>(y, pair, row); }, sums);
+  }
+
+  /// Several pairs, a pair a lane, when there are too few rows to fill one.
+  template <int Order>
+  [[gnu::flatten]] void add_across_pairs(Index first, int count, pair_locals<Model, Order>& locals,
+                                         accumulator& sums) const {
+    using T = differentiated<pack, K, Order>;
+    const table& y = data();
+    const auto pair_in = [&](int lane) { return (*pairs_)[first + std::min(lane, count - 1)]; };
+    const auto at = locals.template variables<pack>(0);
+    T total(0.0);
+    for (Index row = 0; row < y.rows(); ++row) {
+      const auto gather = [&](Index weighted_pair::*variable) {
+        return make_datum<Model, pack>([&](int k) {
+          return generate<pack>(
+              [&](int lane) { return y.column(pair_in(lane).*variable, k)[row]; });
+        });
+      };
+      const pack weight = generate<pack>([&](int lane) {
+        return lane < count ? pair_in(lane).weight * pair_presence<double>(y, pair_in(lane), row)
+                            : 0;
+      });
+      total += weighted(T(stages::density(model_, gather(&weighted_pair::first),
+                                          gather(&weighted_pair::second), at, no_constants{})),
+                        weight);
+    }
+    if constexpr (Order == 0) {
+      *sums.value() += sum_lanes(total);
+    } else {
+      std::array<lane_array<pack>, T::size> by_lane;
+      for (int k = 0; k < T::size; ++k) {
+        by_lane[k] = to_lanes(total.parts[k]);
+      }
+      for (int lane = 0; lane < count; ++lane) {
+        for (int k = 0; k < T::size; ++k) {
+          sums.parts(T::size)[k] = by_lane[k][lane];
+        }
+        sums.add(1, locals.map(lane));
+      }
+    }
+  }
+
+  Model model_;
+  std::shared_ptr<const pair_list> pairs_;
+};
+
+}  // namespace complik::detail
