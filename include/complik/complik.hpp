@@ -12,6 +12,7 @@
 #include <complik/core/errors.hpp>
 #include <complik/core/evaluation.hpp>
 #include <complik/core/likelihood.hpp>
+#include <complik/core/model.hpp>
 #include <complik/core/parallel.hpp>
 #include <complik/core/parameter.hpp>
 #include <complik/core/priors.hpp>
@@ -23,6 +24,14 @@
 #include <complik/inference/profile.hpp>
 #include <complik/inference/restrict.hpp>
 #include <complik/inference/sandwich.hpp>
+#include <complik/likelihood/full_conditional.hpp>
+#include <complik/likelihood/full_likelihood.hpp>
+#include <complik/likelihood/pairwise.hpp>
+#include <complik/math/bessel.hpp>
+#include <complik/math/elementary.hpp>
+#include <complik/math/gamma.hpp>
+#include <complik/math/gev.hpp>
+#include <complik/math/normal.hpp>
 #include <complik/mcmc/chain.hpp>
 #include <complik/mcmc/diagnostics.hpp>
 #include <complik/mcmc/draws.hpp>
@@ -37,3 +46,7 @@
 #include <complik/mcmc/sampler.hpp>
 #include <complik/mcmc/summary.hpp>
 #include <complik/mcmc/target.hpp>
+#include <complik/models/bivariate_von_mises.hpp>
+#include <complik/models/coles_tawn.hpp>
+#include <complik/models/equicorrelated_normal.hpp>
+#include <complik/models/logistic.hpp>
