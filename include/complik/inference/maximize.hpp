@@ -93,7 +93,7 @@ namespace detail {
     has_angle = has_angle || values.is_angle();
     if (std::isfinite(values.lower()) != std::isfinite(values.upper())) {
       for (const double way : {2.0, -2.0}) {
-        while (improves(k, phi[k] + way)) {
+        while (std::abs(phi[k]) < 100 && improves(k, phi[k] + way)) {
         }
       }
     }

@@ -127,8 +127,7 @@ class newton_ascent {
       if (level && newton.escape.size() > 0 && escape(newton.escape)) {
         quiet = 0;
       } else if (quiet > 2 || !advance(newton)) {
-        state_.status = newton.decrement <= negligible_gain * state_.size ? fit_status::converged
-                                                                          : fit_status::stalled;
+        state_.status = at_rest(newton) ? fit_status::converged : fit_status::stalled;
         break;
       }
     }
@@ -174,6 +173,21 @@ class newton_ascent {
       }
     }
     return changed;
+  }
+
+  /// Whether nothing is left to gain, by the whole step or, should the Hessian be mostly rounding,
+  /// by any one coordinate.
+  [[nodiscard]] bool at_rest(const newton_step& newton) const {
+    const double negligible = negligible_gain * state_.size;
+    for (const Index k : state_.active()) {
+      const double curvature = has_end(domain_of(k))
+                                   ? std::abs(state_.at.sensitivity(k, k)) + negligible
+                                   : state_.curvature[k];
+      if (state_.at.score[k] * state_.at.score[k] > 100 * negligible * curvature) {
+        return false;
+      }
+    }
+    return newton.decrement <= negligible;
   }
 
   /// The longest entry of a step. Logarithms and angles have their own unit; that of a plain real

@@ -67,8 +67,9 @@ class profile {
  private:
   [[nodiscard]] const domain& values() const { return fit_.parameters[k_].domain; }
 
-  /// Fits the other parameters, from their last values or else from the model's starts.
-  [[nodiscard]] double root(double theta) {
+  /// Fits the other parameters, from their last values or else from the model's starts. Where
+  /// the support moves with theta and leaves all of these outside, it gets there in half steps.
+  [[nodiscard]] double root(double theta, int halvings = 4) {
     const embedding map("profile_interval", fit_.parameters,
                         {.fixed = {{fit_.parameters[k_].name, theta}}});
     const any_likelihood rest = restricted_likelihood(likelihood_, map);
@@ -88,6 +89,10 @@ class profile {
           break;
         }
       }
+    }
+    if (highest == -infinity && halvings > 0 && last_.size() > 1) {
+      const double halfway = theta - difference(fit_.parameters[k_], theta, last_[k_]) / 2;
+      return std::isfinite(root(halfway, halvings - 1)) ? root(theta, halvings - 1) : infinity;
     }
     unsure_ = unsure_ || !converged || highest - top_ > 1e-7 * std::abs(top_);
     return std::sqrt(std::max(2 * (top_ - highest) / factor_, 0.0));
