@@ -1,0 +1,205 @@
+#include <boost/math/special_functions/gamma.hpp>
+#include <complik/inference/calibrate.hpp>
+#include <complik/inference/hypothesis.hpp>
+#include <complik/inference/profile.hpp>
+#include <complik/inference/sandwich.hpp>
+
+#include "inference/toys.hpp"
+#include "support/catch.hpp"
+
+namespace calibrate_tests {
+
+using namespace toys;
+namespace la = cl::linear_algebra;
+using cl::calibration;
+using cl::test_kind;
+
+struct analysis {
+  cl::any_likelihood likelihood;
+  cl::fit_result fit = cl::maximize(likelihood);
+  cl::sandwich_result info = cl::sandwich(likelihood, fit);
+
+  [[nodiscard]] cl::calibrated_likelihood with(calibration method) const {
+    return cl::calibrate(likelihood, fit, info, method);
+  }
+};
+
+/// Least squares whose errors grow with the first covariate, so that J is no multiple of H.
+MatrixXd uneven_errors(std::uint64_t seed) {
+  MatrixXd y = normal_matrix(80, 4, seed);
+  y.col(1) += y.col(0);
+  y.col(3) = y.col(3).cwiseProduct(y.col(0));
+  return y;
+}
+
+constexpr calibration shaped[] = {calibration::magnitude_and_shape, calibration::curvature,
+                                  calibration::vertical, calibration::curvature_cholesky,
+                                  calibration::curvature_spectral};
+
+TEST_CASE("magnitude divides by lambda, and every other adjustment has the Godambe curvature") {
+  const analysis a{normal_sample(correlated_columns(60, 41).array().exp())};
+  const VectorXd theta = 1.1 * a.fit.estimate;
+  CHECK(a.with(calibration::none).value(theta) == a.likelihood.value(theta));
+  CHECK_THAT(a.with(calibration::magnitude).value(theta),
+             WithinRel(a.likelihood.value(theta) / a.info.lambda, 1e-14));
+  CHECK_THAT(a.with(calibration::magnitude_and_shape).value(a.fit.estimate),
+             WithinRel(a.fit.value / a.info.lambda, 1e-14));
+
+  for (const calibration method : shaped) {
+    CAPTURE(to_string(method));
+    const cl::calibrated_likelihood calibrated = a.with(method);
+    const cl::any_likelihood erased = calibrated;
+    CHECK(distance(-erased.hessian(a.fit.estimate), a.info.godambe) < 1e-5);
+    CHECK(distance(calibrated.precision(),
+                   la::rescaled(a.info.godambe, VectorXd{{1.0, a.fit["sd"]}})) < 1e-12);
+    CHECK(calibrated.value(VectorXd{{1.0, -1.0}}) == -cl::infinity);
+
+    for (const VectorXd& at : {theta, VectorXd(theta.cwiseProduct(VectorXd{{1.0, 9.0}}))}) {
+      CHECK_THAT(calibrated.unconstrained_value(cl::unconstrained(a.fit.parameters, at)),
+                 WithinRel(calibrated.value(at), 1e-13));
+      for (Index k = 0; k < 2; ++k) {  // central differences, good to about 1e-5 here
+        const VectorXd h = 1e-3 * at[k] * VectorXd::Unit(2, k);
+        const double slope = (calibrated.value(at + h) - calibrated.value(at - h)) / (2 * h[k]);
+        const VectorXd bend = (erased.score(at + h) - erased.score(at - h)) / (2 * h[k]);
+        CHECK_THAT(erased.score(at)[k], WithinRel(slope, 1e-3));
+        CHECK(bend.isApprox(erased.hessian(at).col(k), 1e-3));
+      }
+    }
+  }
+}
+
+TEST_CASE("the default calibration does not depend on a parameter's unit") {
+  MatrixXd y = uneven_errors(42);
+  const analysis first{regression(y)};
+  y.col(1) *= 1e6;
+  const analysis second{regression(y)};
+  CHECK_THAT(
+      second.with(calibration::magnitude_and_shape).value(VectorXd{{0.3, 0.2e-6, -0.1}}),
+      WithinRel(first.with(calibration::magnitude_and_shape).value(VectorXd{{0.3, 0.2, -0.1}}),
+                1e-10));
+}
+
+TEST_CASE("a stretched angle has one mode on the circle") {
+  const MatrixXd y = 0.3 * normal_matrix(100, 1, 43).array() + 3;
+  const analysis a{plain({{"mu", cl::domain::angle()}}, y,
+                         [](numbers x, numbers t) { return std::cos(x[0] - t[0]); })};
+  const cl::calibrated_likelihood calibrated = a.with(calibration::curvature);
+  REQUIRE(a.info.lambda < 0.25);  // so C > 2, and the far side would come round to the mode
+  double last = calibrated.value(a.fit.estimate);
+  for (double away = 0.1; away < 3.1; away += 0.1) {
+    const double value = calibrated.value(a.fit.estimate.array() + away);
+    CHECK(value <= last);
+    last = value;
+  }
+  CHECK_THAT(calibrated.value(a.fit.estimate.array() + 0.3 - 2 * std::numbers::pi),
+             WithinRel(calibrated.value(a.fit.estimate.array() + 0.3), 1e-12));
+}
+
+TEST_CASE("pieces of different analyses cannot be calibrated together") {
+  const analysis a{regression(uneven_errors(44))};
+  const analysis b{regression(uneven_errors(45))};
+  CHECK_THROWS_WITH(cl::calibrate(a.likelihood, a.fit, b.info), Says("not computed from this fit"));
+  CHECK_THROWS_WITH(cl::calibrate(a.likelihood, b.fit, b.info), Says("not of this likelihood"));
+  cl::fit_result failed = a.fit;
+  failed.status = cl::fit_status::stalled;
+  CHECK_THROWS_WITH(cl::calibrate(a.likelihood, failed, a.info), Says("did not converge"));
+}
+
+TEST_CASE("the open-faced sandwich turns draws of covariance 1/H into draws of covariance V") {
+  const analysis a{regression(uneven_errors(46))};
+  MatrixXd draws = la::invert_lower(la::cholesky(a.info.sensitivity).value());  // D'D = 1/H
+  draws.rowwise() += a.fit.estimate.transpose();
+  MatrixXd spread = cl::open_faced_sandwich(a.info, draws);
+  spread.rowwise() -= a.fit.estimate.transpose();
+  CHECK(distance(la::cross_product(spread), a.info.covariance) < 1e-10);
+  CHECK_THROWS_WITH(cl::open_faced_sandwich(a.info, MatrixXd::Ones(5, 2)), Says("2 columns"));
+}
+
+TEST_CASE("the weighted chi-squared law has its closed forms, far into the tail") {
+  for (const Index r : {1, 2, 3, 10, 500}) {
+    for (const double share :
+         {1e-6, 0.1, 0.9, 1.0, 1.1, 2.0, 3.0 + 200.0 / static_cast<double>(r)}) {
+      const double x = share * static_cast<double>(r);
+      CAPTURE(r, x);
+      CHECK_THAT(cl::weighted_chi_squared_tail(VectorXd::Constant(r, 7.0), 7 * x),
+                 WithinRel(boost::math::gamma_q(static_cast<double>(r) / 2, x / 2), 1e-9));
+    }
+  }
+  for (const double b : {0.5, 1e-3, 1e-8}) {  // a sum of two exponentials
+    for (const double x : {1e-4, 0.5, 3.0, 80.0}) {
+      CHECK_THAT(cl::weighted_chi_squared_tail(VectorXd{{1.0, 1.0, b, b}}, x),
+                 WithinRel((std::exp(-x / 2) - b * std::exp(-x / (2 * b))) / (1 - b), 1e-9));
+    }
+  }
+  CHECK(cl::weighted_chi_squared_tail(VectorXd::Ones(2), 0) == 1);
+}
+
+TEST_CASE("for a quadratic likelihood every test reduces to its closed form") {
+  const analysis a{regression(uneven_errors(47))};
+  const auto run = [&](const cl::restrictions& null, test_kind kind) {
+    return cl::test(a.likelihood, a.fit, a.info, null, kind);
+  };
+  const double z = (a.fit["b0"] - 0.2) / a.info.standard_error[0];
+  for (const test_kind kind : {test_kind::weighted_chi_squared, test_kind::first_moment,
+                               test_kind::satterthwaite, test_kind::chandler_bate,
+                               test_kind::pace_salvan_sartori, test_kind::wald, test_kind::score}) {
+    CHECK_THAT(run({.fixed = {{"b0", 0.2}}}, kind).p_value,
+               WithinRel(std::erfc(std::abs(z) / std::numbers::sqrt2), 1e-8));
+  }
+
+  const cl::restrictions null{.fixed = {{"b2", 0.1}}, .tied = {{"b0", "b1"}}};
+  const MatrixXd contrasts{{1.0, 0.0}, {-1.0, 0.0}, {0.0, 1.0}};
+  const VectorXd gap{{a.fit["b0"] - a.fit["b1"], a.fit["b2"] - 0.1}};
+  const MatrixXd robust = la::congruence(a.info.covariance, contrasts);
+  const MatrixXd naive_information =
+      la::inverse(la::congruence(la::inverse(a.info.sensitivity).value(), contrasts)).value();
+  const double wald = gap.dot(la::times(la::inverse(robust).value(), gap));
+  const double w = gap.dot(la::times(naive_information, gap));
+  const MatrixXd ratio = la::product(naive_information, robust);
+  for (const test_kind kind : {test_kind::chandler_bate, test_kind::pace_salvan_sartori,
+                               test_kind::wald, test_kind::score}) {
+    CHECK_THAT(run(null, kind).p_value, WithinRel(std::exp(-wald / 2), 1e-8));
+  }
+  CHECK_THAT(cl::test(a.with(calibration::magnitude_and_shape), null).statistic,
+             WithinRel(wald, 1e-8));
+  CHECK_THAT(run(null, test_kind::weighted_chi_squared).statistic, WithinRel(w, 1e-8));
+  CHECK_THAT(run(null, test_kind::first_moment).statistic, WithinRel(2 * w / ratio.trace(), 1e-8));
+  const double squares = la::product(ratio, ratio).trace();
+  const cl::test_result matched = run(null, test_kind::satterthwaite);
+  CHECK_THAT(matched.degrees_of_freedom, WithinRel(ratio.trace() * ratio.trace() / squares, 1e-8));
+  CHECK_THAT(matched.statistic, WithinRel(w * ratio.trace() / squares, 1e-8));
+  CHECK_THROWS_WITH(run({}, test_kind::wald), Says("restricts nothing"));
+}
+
+TEST_CASE("a profile interval uses its parameter's own factor") {
+  const analysis a{regression(uneven_errors(48))};
+  for (Index k = 0; k < 3; ++k) {
+    const std::string& name = a.fit.parameters[k].name;
+    const double half = 1.6448536269514722 * a.info.standard_error[k];
+    for (const auto& interval : {cl::profile_interval(a.likelihood, a.fit, a.info, name, 0.9),
+                                 cl::profile_interval(a.with(calibration::vertical), name, 0.9)}) {
+      CHECK_THAT(interval.lower, WithinAbs(a.fit.estimate[k] - half, 1e-5 * half));
+      CHECK_THAT(interval.upper, WithinAbs(a.fit.estimate[k] + half, 1e-5 * half));
+    }
+  }
+  CHECK_THROWS_WITH(cl::profile_interval(a.likelihood, a.fit, a.info, "b0", 95), Says("level"));
+}
+
+TEST_CASE("a profile interval reaches the end of the domain when the likelihood does not fall") {
+  for (const double mean : {0.05, -0.05}) {
+    MatrixXd y = normal_matrix(100, 2, 49);
+    y.col(1).array() += mean - y.col(1).mean();
+    const analysis a{
+        plain({{"free"}, {"size", cl::domain::positive()}}, y, [](numbers x, numbers t) {
+          return -std::pow(x[0] - t[0], 2) / 2 - std::pow(x[1] - t[1], 2) / 2;
+        })};
+    const auto interval = cl::profile_interval(a.likelihood, a.fit, a.info, "size");
+    const double variance = mean > 0 ? a.info.covariance(1, 1) : a.info.lambda / 100;
+    CHECK(interval.lower == 0);
+    CHECK_THAT(
+        interval.upper,
+        WithinRel(mean + std::sqrt(3.841459 * variance + (mean > 0 ? 0 : mean * mean)), 1e-4));
+  }
+}
+
+}  // namespace calibrate_tests

@@ -1,0 +1,228 @@
+#include <complik/inference/maximize.hpp>
+#include <complik/inference/restrict.hpp>
+#include <complik/inference/sandwich.hpp>
+#include <numbers>
+
+#include "inference/toys.hpp"
+#include "support/catch.hpp"
+
+namespace maximize_tests {
+
+using namespace toys;
+
+TEST_CASE("a model without starting values is fitted in any units") {
+  const MatrixXd standard = normal_matrix(40, 1, 1);
+  const double mean = standard.mean();
+  const double sd = std::sqrt((standard.array() - mean).square().mean());
+  for (const double unit : {1e-8, 1e-3, 1.0, 1e3, 1e9}) {
+    for (const double shift : {0.0, 100.0}) {
+      CAPTURE(unit, shift);
+      const cl::fit_result fit = cl::maximize(normal_sample(unit * (standard.array() + shift)));
+      REQUIRE(fit.converged());
+      CHECK_THAT(fit["mean"] / unit, WithinAbs(mean + shift, 1e-6));
+      CHECK_THAT(fit["sd"] / unit, WithinRel(sd, 1e-6));
+      CHECK(fit.boundary.empty());
+    }
+  }
+}
+
+TEST_CASE("a start is found when phi = 0 is outside the support") {
+  const MatrixXd y = 50 + normal_matrix(30, 1, 2).array();
+  const cl::fit_result fit = cl::maximize(plain({{"top"}}, y, [](numbers x, numbers theta) {
+    const double gap = theta[0] - x[0];  // gamma with shape 3
+    return gap > 0 ? 2 * std::log(gap) - gap : -cl::infinity;
+  }));
+  REQUIRE(fit.converged());
+  CHECK_THAT((2 / (fit.estimate[0] - y.array())).mean(), WithinAbs(1, 1e-6));
+}
+
+TEST_CASE("a binomial probability near 5e-4 is fitted with numerical derivatives") {
+  const MatrixXd counts{{4.0}, {7.0}, {3.0}, {6.0}, {5.0}};
+  const auto likelihood =
+      plain({{"p", cl::domain::interval(0, 1)}}, counts, [](numbers y, numbers p) {
+        return y[0] * std::log(p[0]) + (1e4 - y[0]) * std::log1p(-p[0]);
+      });
+  const cl::fit_result fit = cl::maximize(likelihood);
+  REQUIRE(fit.converged());
+  CHECK_THAT(fit["p"], WithinRel(5e-4, 1e-7));
+  const auto info = cl::sandwich(likelihood, fit, {.variability = cl::variability::empirical});
+  CHECK_THAT(info.standard_error[0], WithinRel(std::sqrt(10.0) / 5e4, 1e-5));
+}
+
+TEST_CASE("the highest of an angle's maxima is found, and reported in (-pi, pi]") {
+  for (const double top : {-3.1, -1.0, 0.7, 2.0, 3.1}) {
+    const cl::fit_result fit = cl::maximize(plain(
+        {{"mu", cl::domain::angle()}}, MatrixXd::Constant(1, 1, top), [](numbers y, numbers t) {
+          return std::cos(y[0] - t[0]) + 2 * std::cos(2 * (y[0] - t[0]));
+        }));
+    CHECK_THAT(fit["mu"], WithinAbs(top, 1e-6));
+  }
+}
+
+TEST_CASE("a start on a saddle is left") {
+  const auto saddle = plain({{"a"}, {"b"}}, MatrixXd::Ones(1, 1), [](numbers, numbers t) {
+    return -1 - t[0] * t[0] - std::pow(t[1] * t[1] - 1, 2);
+  });
+  const cl::fit_result fit = cl::maximize(saddle, {.start = VectorXd::Zero(2)});
+  REQUIRE(fit.converged());
+  CHECK_THAT(std::abs(fit["b"]), WithinAbs(1, 1e-6));
+}
+
+TEST_CASE("a maximum at either end of a domain is reported by name") {
+  const MatrixXd y = normal_matrix(50, 2, 3).array() - 1;
+  const auto two_means = [&](auto first_mean) {
+    return plain({{"free"}, {"size", cl::domain::positive()}}, y, [=](numbers x, numbers t) {
+      return -std::pow(x[0] - t[0], 2) / 2 - std::pow(x[1] - first_mean(t[1]), 2) / 2;
+    });
+  };
+  const cl::fit_result at_zero = cl::maximize(two_means([](double size) { return size; }));
+  const cl::fit_result at_infinity = cl::maximize(two_means([](double size) { return 1 / size; }));
+  for (const cl::fit_result& fit : {at_zero, at_infinity}) {
+    REQUIRE(fit.converged());
+    CHECK(fit.boundary == std::vector<Index>{1});
+    CHECK_THAT(fit["free"], WithinAbs(y.col(0).mean(), 1e-6));
+    CHECK_THAT(joined(fit.warnings), Says("size is on the boundary"));
+    CHECK(fit.iterations < 15);
+  }
+  CHECK(at_zero["size"] < 1e-9);
+  CHECK(at_zero.boundary_side[1] == -1);
+  CHECK(at_infinity["size"] > 1e6);
+  CHECK(at_infinity.boundary_side[1] == 1);
+}
+
+TEST_CASE("a start deep on a plateau climbs back to an interior maximum") {
+  const auto likelihood = plain({{"size", cl::domain::positive()}}, MatrixXd::Ones(1, 1),
+                                [](numbers, numbers t) { return -1 - std::pow(t[0] - 2, 2); });
+  const cl::fit_result fit = cl::maximize(likelihood, {.start = VectorXd::Constant(1, 1e-6)});
+  CHECK(fit.boundary.empty());
+  CHECK_THAT(fit["size"], WithinRel(2.0, 1e-6));
+}
+
+TEST_CASE("a flat direction is reported in the parameters' names") {
+  MatrixXd y = normal_matrix(30, 4, 4);
+  y.col(2) = -0.75 * y.col(0);
+  for (const double weight : {1e-9, 1.0, 1e9}) {
+    const cl::fit_result fit = cl::maximize(regression(y, false, weight));
+    REQUIRE(fit.status == cl::fit_status::not_identified);
+    CHECK(fit.concerned == std::vector<Index>{0, 2});
+    CHECK(fit.flat_directions.isApprox(MatrixXd{{0.75}, {0.0}, {1.0}}, 1e-8));
+    CHECK_THAT(fit.warnings.back(), Says("flat along (b0, b2) = (0.75, 1)"));
+    CHECK_THROWS_WITH(cl::sandwich(regression(y, false, weight), fit), Says("not identified"));
+  }
+}
+
+TEST_CASE("a curved ridge and an unused parameter are found with numerical derivatives") {
+  const MatrixXd y = normal_matrix(30, 1, 5).array() + 3;
+  const auto positive = cl::domain::positive();
+  const cl::fit_result ridge =
+      cl::maximize(plain({{"a", positive}, {"b"}}, y,
+                         [](numbers x, numbers t) { return -std::pow(x[0] - t[0] * t[1], 2); }));
+  REQUIRE(ridge.status == cl::fit_status::not_identified);
+  CHECK_THAT(ridge.flat_directions(0, 0) / ridge.flat_directions(1, 0),
+             WithinRel(-ridge["a"] / ridge["b"], 1e-3));
+
+  const cl::fit_result unused =
+      cl::maximize(plain({{"a"}, {"idle", positive}}, y,
+                         [](numbers x, numbers t) { return -std::pow(x[0] - t[0], 2); }));
+  CHECK(unused.status == cl::fit_status::not_identified);
+  CHECK_THAT(unused.warnings.back(), Says("flat along idle"));
+}
+
+TEST_CASE("a quadratic in the calendar year is ill conditioned but identified") {
+  MatrixXd y = normal_matrix(60, 4, 6);
+  MatrixXd centered = y;
+  for (Index i = 0; i < 60; ++i) {
+    for (Index k = 0; k < 3; ++k) {
+      y(i, k) = std::pow(1960.0 + static_cast<double>(i), k);
+      centered(i, k) = std::pow(static_cast<double>(i) - 30, k);
+    }
+  }
+  const cl::fit_result fit = cl::maximize(regression(y));
+  REQUIRE(fit.converged());
+  CHECK_THAT(fit["b2"], WithinRel(cl::maximize(regression(centered))["b2"], 1e-6));
+}
+
+TEST_CASE("separation is reported with the parameters concerned") {
+  MatrixXd y = normal_matrix(200, 4, 7);  // intercept, group, covariate, response
+  for (Index i = 0; i < 200; ++i) {
+    y(i, 0) = 1;
+    y(i, 1) = i < 180 ? 1 : 0;
+    y(i, 3) = y(i, 3) > 0 || i >= 180 ? 1 : 0;
+  }
+  const cl::fit_result partial = cl::maximize(regression(y, true));
+  CHECK(partial.status == cl::fit_status::unbounded);
+  CHECK(partial.concerned == std::vector<Index>{0, 1});
+  CHECK_THAT(partial.warnings.back(), Says("separation") && Says("b0, b1"));
+
+  y.col(1) = 1 - y.col(1).array();
+  CHECK(cl::maximize(regression(y, true)).concerned == std::vector<Index>{1});
+  y.col(3) = (y.col(2).array() > 0).cast<double>();
+  CHECK(cl::maximize(regression(y, true)).status == cl::fit_status::unbounded);
+}
+
+TEST_CASE("a likelihood that rises without bound has no estimate") {
+  const cl::fit_result fit = cl::maximize(normal_sample(MatrixXd::Zero(10, 1)));
+  CHECK_FALSE(fit.converged());
+}
+
+TEST_CASE("bad input to maximize is refused with its cause and place") {
+  const auto likelihood = normal_sample(normal_matrix(10, 1, 8));
+  CHECK_THROWS_WITH(cl::maximize(likelihood, {.start = VectorXd{{0.0, -1.0}}}),
+                    Says("sd = -1 is outside its domain"));
+  CHECK_THROWS_WITH(cl::maximize(likelihood, {.start = VectorXd::Ones(3)}), Says("3 entries"));
+  CHECK_THROWS_WITH(cl::maximize(regression(MatrixXd(0, 2))), Says("too few rows"));
+
+  const MatrixXd y{{1.0}, {2.0}, {-1.0}};
+  CHECK_THROWS_WITH(
+      cl::maximize(plain({{"a"}}, y,
+                         [](numbers x, numbers t) { return -std::pow(std::log(x[0]) - t[0], 2); })),
+      Says("row 3 is NaN"));
+  CHECK_THROWS_WITH(cl::maximize(plain({{"a"}}, y,
+                                       [](numbers, numbers t) {
+                                         return t[0] > 2 ? std::nan("") : -std::pow(t[0] - 3, 2);
+                                       })),
+                    Says("NaN"));
+}
+
+TEST_CASE("running out of iterations is a status, and such a fit has no sandwich") {
+  const auto likelihood = normal_sample(normal_matrix(10, 1, 9).array() + 50);
+  const cl::fit_result fit = cl::maximize(likelihood, {.max_iterations = 1});
+  CHECK(fit.status == cl::fit_status::iteration_limit);
+  CHECK_THROWS_WITH(cl::sandwich(likelihood, fit), Says("did not converge"));
+}
+
+TEST_CASE("fixing and tying parameters is the regression on the merged columns") {
+  const MatrixXd y = normal_matrix(25, 5, 10);
+  MatrixXd merged(25, 3);
+  merged << y.col(0) + y.col(3), y.col(2), y.col(4) - 0.5 * y.col(1);
+  const cl::any_likelihood expected = regression(merged);
+  const cl::any_likelihood restricted =
+      cl::restrict(regression(y), {.fixed = {{"b1", 0.5}}, .tied = {{"b3", "b0"}}});
+  CHECK(cl::list_names(restricted.parameters()) == "b0, b2");
+
+  const VectorXd theta{{0.3, -0.2}};
+  CHECK_THAT(restricted.value(theta), WithinRel(expected.value(theta), 1e-13));
+  CHECK(restricted.score(theta).isApprox(expected.score(theta), 1e-13));
+  CHECK(restricted.hessian(theta).isApprox(expected.hessian(theta), 1e-13));
+  cl::request rows{.order = 2, .by_row = true};
+  CHECK(restricted.evaluate(theta, rows)
+            .row_hessians.isApprox(expected.evaluate(theta, rows).row_hessians, 1e-13));
+  rows.directions = normal_matrix(25, 2, 11);
+  CHECK(restricted.evaluate(theta, rows)
+            .row_products.isApprox(expected.evaluate(theta, rows).row_products, 1e-13));
+
+  const cl::sandwich_options simulated{.variability = cl::variability::simulated,
+                                       .simulations = 20};
+  CHECK(distance(cl::sandwich(restricted, cl::maximize(restricted), simulated).covariance,
+                 cl::sandwich(expected, cl::maximize(expected), simulated).covariance) < 1e-10);
+}
+
+TEST_CASE("restrictions that make no sense are refused") {
+  const auto likelihood = normal_sample(normal_matrix(10, 1, 12));
+  CHECK_THROWS_WITH(cl::restrict(likelihood, {.fixed = {{"mu", 0.0}}}), Says("mean, sd"));
+  CHECK_THROWS_WITH(cl::restrict(likelihood, {.fixed = {{"sd", 0.0}}}), Says("outside its domain"));
+  CHECK_THROWS_WITH(cl::restrict(likelihood, {.fixed = {{"sd", 1.0}, {"sd", 2.0}}}), Says("both"));
+  CHECK_THROWS_WITH(cl::restrict(likelihood, {.tied = {{"mean", "sd"}}}), Says("domains differ"));
+}
+
+}  // namespace maximize_tests
