@@ -49,4 +49,6 @@
 #include <complik/models/bivariate_von_mises.hpp>
 #include <complik/models/coles_tawn.hpp>
 #include <complik/models/equicorrelated_normal.hpp>
+#include <complik/models/ising.hpp>
 #include <complik/models/logistic.hpp>
+#include <complik/models/von_mises.hpp>

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <complik/likelihood/field_terms.hpp>
 #include <complik/likelihood/full_likelihood.hpp>
 #include <complik/likelihood/model_likelihood.hpp>
 #include <complik/likelihood/patterns.hpp>
@@ -61,7 +62,17 @@ template <model_type Model>
                       [&](Index j) { return "column " + terms.variables[j]; });
   constexpr row_density kind =
       conditional_model<Model> ? row_density::conditional : row_density::joint;
-  if constexpr (!conditional_model<Model> && !subset_model<Model>) {
+  if constexpr (field_model<Model>) {
+    static_assert(!generic_model<Model> || callable_field<Model, pack, dual<double, 1, 1>>,
+                  "complik: the model says generic = true, so statistic and given must take and "
+                  "return auto, not double (see docs/fields-and-tables.md)");
+    terms.build = [model, weights,
+                   layout = std::make_shared<const field_layout>(
+                       layout_of(model, y.cols(), std::ssize(terms.parameters)))](
+                      const weighted_rows& rows, std::optional<Index>) {
+      return field_term_sets(model, rows, layout, weights);
+    };
+  } else if constexpr (!conditional_model<Model> && !subset_model<Model>) {
     static_assert(conditional_model<Model>,
                   "complik: full_conditional needs the model's member conditional(y, j, theta) "
                   "const, the log density of y[j] given the rest (see docs/writing-a-model.md)");
@@ -84,8 +95,8 @@ template <model_type Model>
 }  // namespace detail
 
 /// The sum over rows and variables of w_j log f(y_j | the rest): Besag's pseudolikelihood. With a
-/// closed model the rest are the variables observed in that row; any other model leaves out a row
-/// with missing cells.
+/// closed model the rest are the variables observed in that row; a Markov field (core/field.hpp)
+/// drops the terms of a missing cell and of its neighbors; any other model leaves out the row.
 template <model_type Model>
 class full_conditional : public model_likelihood<Model> {
  public:
