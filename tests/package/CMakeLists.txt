@@ -13,9 +13,11 @@ $<$<BOOL:${folders}>:-isystem \"$<JOIN:${folders},\" -isystem \">\">
 -D$<JOIN:$<FILTER:$<TARGET_PROPERTY:test_flags,COMPILE_DEFINITIONS>,EXCLUDE,=>, -D>
 ")
 
-add_test(NAME package.snippets
-  COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
-          -DFLAGS=${flags} -P ${CMAKE_CURRENT_SOURCE_DIR}/snippets.cmake)
+foreach(script snippets mistakes)
+  add_test(NAME package.${script}
+    COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
+            -DFLAGS=${flags} -P ${CMAKE_CURRENT_SOURCE_DIR}/${script}.cmake)
+endforeach()
 
 foreach(way install archive fetch subdirectory plain)
   add_test(NAME package.${way}

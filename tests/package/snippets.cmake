@@ -5,6 +5,8 @@
 # that function, and one with a main function by itself. `<!-- cpp: ... -->` is code that readers
 # need not see.
 
+cmake_minimum_required(VERSION 3.22)
+
 file(GLOB pages "${ROOT}/README.md" "${ROOT}/docs/*.md")
 file(GLOB headers RELATIVE "${ROOT}/include" "${ROOT}/include/complik/io/*.hpp")
 set(includes "#include <complik/complik.hpp>\n#include <iostream>\n")

@@ -26,7 +26,8 @@ consteval bool keeps_generic_promise() {
     constexpr bool kept = row_stages<Model, Kind>::template callable<pack, dual<double, 1, 1>>;
     static_assert(kept,
                   "complik: the model says generic = true, so its densities must take and return "
-                  "auto, not double (see docs/writing-a-model.md)");
+                  "auto, not double, and call complik::log, not std::log, and so on (see "
+                  "docs/writing-a-model.md)");
     return kept;
   }
   return true;

@@ -68,9 +68,10 @@ consteval bool has_pairwise_densities() {
         "which returns a log density (see docs/writing-a-model.md)");
   } else if constexpr (generic_model<Model> && pair_model<Model> &&
                        !pair_stages<Model>::template callable<pack, dual<double, 1, 1>>) {
-    static_assert(!generic_model<Model>,
-                  "complik: the model says generic = true, so pair must take and return auto, not "
-                  "double (see docs/writing-a-model.md)");
+    static_assert(
+        !generic_model<Model>,
+        "complik: the model says generic = true, so pair must take and return auto, not "
+        "double, and call complik::log, not std::log, and so on (see docs/writing-a-model.md)");
   } else if constexpr (Conditional && !margin_model<Model> && !subset_model<Model>) {
     static_assert(margin_model<Model>,
                   "complik: pairwise_conditional also needs the model's member margin(x, j, theta) "

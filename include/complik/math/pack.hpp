@@ -49,6 +49,15 @@ struct basic_mask {
   friend basic_mask operator!(const basic_mask& a) {
     return registerwise<basic_mask>([](batch_mask x) { return ~x; }, a);
   }
+
+  /// Only here to explain itself.
+  explicit operator bool() const {
+    static_assert(
+        Registers == 0,
+        "complik: a generic density runs on several rows at once, so it cannot branch on a "
+        "number with if or ?:; use complik::select(condition, a, b) (see docs/writing-a-model.md)");
+    return false;
+  }
 };
 
 template <int Registers>

@@ -39,6 +39,12 @@ struct parameter_summary {
     const double near = is_angle ? mean + wrap_angle(x - mean) : x;
     return lower <= near && near <= upper;
   }
+
+  /// Enough significant digits to tell the ends of the interval apart.
+  [[nodiscard]] int digits() const {
+    const double ratio = std::abs(median) / (upper - lower);
+    return ratio > 100 && ratio < 1e13 ? 3 + static_cast<int>(std::log10(ratio)) : 4;
+  }
 };
 
 /// A row for each parameter.
@@ -85,9 +91,7 @@ inline std::ostream& operator<<(std::ostream& out, const summary& table) {
       << cell(detail::text(50 * (1 + table.level), '%')) << cell("mcse", 9) << cell("rhat", 7)
       << cell("ess_bulk", 9) << cell("ess_tail", 9) << '\n';
   for (const parameter_summary& row : table) {
-    // Enough digits to tell the ends of the interval apart.
-    const double ratio = std::abs(row.median) / (row.upper - row.lower);
-    const int digits = ratio > 100 && ratio < 1e13 ? 3 + static_cast<int>(std::log10(ratio)) : 4;
+    const int digits = row.digits();
     out << row.name << std::string(width - row.name.size(), ' ') << cell(rounded(row.mean, digits))
         << cell(rounded(row.sd, 4)) << cell(rounded(row.lower, digits))
         << cell(rounded(row.median, digits)) << cell(rounded(row.upper, digits))
