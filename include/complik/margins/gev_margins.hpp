@@ -1,0 +1,228 @@
+#pragma once
+
+#include <Eigen/Core>
+#include <cmath>
+#include <complik/core/errors.hpp>
+#include <complik/core/model.hpp>
+#include <complik/core/parallel.hpp>
+#include <complik/likelihood/checks.hpp>
+#include <complik/margins/gev_fit.hpp>
+#include <complik/margins/margins.hpp>
+#include <complik/math/gev.hpp>
+#include <complik/math/linear_algebra.hpp>
+#include <iomanip>
+#include <ostream>
+#include <string>
+#include <utility>
+#include <vector>
+
+namespace complik {
+
+struct gev_margin_options {
+  variable_names names = {};  ///< of the data's columns
+  std::vector<std::string> covariate_names = {};
+  /// A column keeps the covariates only if twice the log likelihood that they add exceeds this:
+  /// 3.841 tests one covariate at 5%. With 0, every column keeps them.
+  double min_likelihood_ratio = 0;
+};
+
+/// A GEV distribution fitted to each column of x, and the data on the unit Frechet scale under it.
+/// The covariates, a row a replicate, enter each column's location with slopes of its own.
+class gev_margins {
+ public:
+  /// Throws, naming the column, if one cannot be fitted.
+  template <deferred = void>
+  explicit gev_margins(Eigen::MatrixXd x, Eigen::MatrixXd covariates = {},
+                       const gev_margin_options& options = {})
+      : x_(std::move(x)),
+        covariates_(std::move(covariates)),
+        covariate_names_(options.covariate_names),
+        names_(detail::check_margin_data("gev_margins", x_, options.names)),
+        fits_(x_.cols()) {
+    if (!(options.min_likelihood_ratio >= 0)) {
+      detail::refuse("gev_margins: min_likelihood_ratio must not be negative, but is ",
+                     options.min_likelihood_ratio);
+    }
+    parallel_for(x_.cols(), [&](Index j) {
+      fits_[j] = fit_column(j, true);
+      if (options.min_likelihood_ratio > 0 && covariates_.cols() > 0) {
+        gev_fit plain = fit_column(j, false);
+        if (plain.converged() && (!fits_[j].converged() || 2 * (fits_[j].value - plain.value) <=
+                                                               options.min_likelihood_ratio)) {
+          fits_[j] = std::move(plain);
+        }
+      }
+    });
+    finish();
+  }
+
+  /// The data on the unit Frechet scale, NaN where missing.
+  [[nodiscard]] const Eigen::MatrixXd& frechet() const { return z_; }
+  [[nodiscard]] const variable_names& names() const { return names_; }
+  [[nodiscard]] const std::vector<gev_fit>& fits() const { return fits_; }
+
+  [[nodiscard]] std::vector<std::string> warnings() const {
+    std::vector<std::string> all;
+    for (Index j = 0; j < x_.cols(); ++j) {
+      for (const std::string& warning : fits_[j].warnings) {
+        all.push_back("the GEV margin of column " + names_[j] + ": " + warning);
+      }
+    }
+    return all;
+  }
+
+  /// Other rows on the unit Frechet scale: 0 below a margin's support and infinity above it. Their
+  /// covariates are by default those of the fitted rows.
+  template <deferred = void>
+  [[nodiscard]] Eigen::MatrixXd to_frechet(Eigen::MatrixXd x,
+                                           const Eigen::MatrixXd& covariates = {}) const {
+    for (Index j = 0; j < x.cols(); ++j) {
+      const Eigen::VectorXd mu = locations("to_frechet", x, covariates, j);
+      for (Index i = 0; i < x.rows(); ++i) {
+        x(i, j) =
+            std::isinf(x(i, j))
+                ? std::exp(x(i, j))
+                : std::exp(gev_log_frechet(x(i, j), mu[i], fits_[j].scale(), fits_[j].shape()));
+      }
+    }
+    return x;
+  }
+
+  /// The inverse of `to_frechet`.
+  [[nodiscard]] Eigen::MatrixXd from_frechet(Eigen::MatrixXd z,
+                                             const Eigen::MatrixXd& covariates = {}) const {
+    for (Index j = 0; j < z.cols(); ++j) {
+      const Eigen::VectorXd mu = locations("from_frechet", z, covariates, j);
+      for (Index i = 0; i < z.rows(); ++i) {
+        if (z(i, j) <= 0) {
+          throw data_error(
+              "from_frechet", i, j,
+              detail::text(z(i, j), " is not a unit Frechet value, which is positive"));
+        }
+        z(i, j) =
+            gev_from_log_frechet(std::log(z(i, j)), mu[i], fits_[j].scale(), fits_[j].shape());
+      }
+    }
+    return z;
+  }
+
+  /// The same margins fitted anew to data whose true unit Frechet values are z.
+  template <deferred = void>
+  [[nodiscard]] gev_margins refitted(const Eigen::MatrixXd& z) const {
+    gev_margins other = *this;
+    other.x_ = from_frechet(z);
+    parallel_for(x_.cols(),
+                 [&](Index j) { other.fits_[j] = other.fit_column(j, fits_[j].slopes() > 0); });
+    other.finish();
+    return other;
+  }
+
+  [[nodiscard]] bracket around(Index j) const {
+    const double factor = std::exp(bracket_width / 2);
+    return {z_.col(j) / factor, z_.col(j) * factor};
+  }
+
+  /// Row i moves the margin's estimate by H^-1 s_i, with s_i its GEV score, and through that
+  /// estimate the unit Frechet value, and so the score, of every row.
+  template <deferred = void>
+  [[nodiscard]] Eigen::MatrixXd influence(Index j, const Eigen::MatrixXd& changes) const {
+    namespace la = linear_algebra;
+    using first_order = dual<double, 3, 1>;
+    const gev_fit& fit = fits_[j];
+    const Index slopes = fit.slopes();
+    const Eigen::VectorXd mu = locations("influence", x_, {}, j);
+    Eigen::MatrixXd moves = Eigen::MatrixXd::Zero(x_.rows(), slopes + 3);  // d log z, in brackets
+    for (Index i = 0; i < x_.rows(); ++i) {
+      if (!std::isnan(x_(i, j))) {
+        const first_order log_z = gev_log_frechet(x_(i, j), first_order::variable(mu[i], 0),
+                                                  first_order::variable(fit.scale(), 1),
+                                                  first_order::variable(fit.shape(), 2)) /
+                                  bracket_width;
+        for (Index a = 0; a <= slopes; ++a) {
+          moves(i, a) = log_z.parts[1] * (a == 0 ? 1 : covariates_(i, a - 1));
+        }
+        moves(i, slopes + 1) = log_z.parts[2];
+        moves(i, slopes + 2) = log_z.parts[3];
+      }
+    }
+    const detail::gev_series<> series("gev_margins", x_.col(j),
+                                      slopes > 0 ? covariates_ : Eigen::MatrixXd(), {});
+    const std::optional<Eigen::MatrixXd> factor =
+        la::cholesky(-series.evaluate(fit.estimate, {.order = 2}).hessian);
+    if (!factor) {
+      detail::refuse("gev_margins: the information of column ", names_[j],
+                     " is singular, so its uncertainty is unknown; use rank_margins");
+    }
+    return la::product(series.evaluate(fit.estimate, {.order = 1, .by_row = true}).row_scores,
+                       la::cholesky_solve(*factor, la::cross_product(moves, changes)));
+  }
+
+ private:
+  /// In log z: small enough for a derivative, and not so small that a jump in a censored
+  /// likelihood swamps it.
+  static constexpr double bracket_width = 0.01;
+
+  template <deferred = void>
+  [[nodiscard]] gev_fit fit_column(Index j, bool with_covariates) const {
+    const std::string caller = "gev_margins, column " + names_[j];
+    return with_covariates ? detail::fit_series(caller, x_.col(j), covariates_, covariate_names_)
+                           : detail::fit_series(caller, x_.col(j), {}, {});
+  }
+
+  template <deferred = void>
+  void finish() {
+    for (Index j = 0; j < x_.cols(); ++j) {
+      if (!fits_[j].converged() || !fits_[j].boundary.empty()) {
+        detail::refuse("gev_margins: the likelihood of column ", names_[j], " has no maximum (",
+                       fits_[j].warnings.back(), "); use rank_margins, or leave the column out");
+      }
+    }
+    z_ = to_frechet(x_);
+  }
+
+  /// Column j's location in each row of `values`.
+  [[nodiscard]] Eigen::VectorXd locations(const char* caller, const Eigen::MatrixXd& values,
+                                          const Eigen::MatrixXd& given, Index j) const {
+    const Eigen::MatrixXd& covariates = given.size() == 0 ? covariates_ : given;
+    const Index slopes = fits_[std::min(j, x_.cols() - 1)].slopes();
+    if (values.cols() != x_.cols() ||
+        (slopes > 0 && (covariates.rows() != values.rows() || covariates.cols() != slopes))) {
+      detail::refuse(caller, ": the values are ", values.rows(), " x ", values.cols(),
+                     " and the covariates ", covariates.rows(), " x ", covariates.cols(),
+                     "; they need the same rows, and ", x_.cols(), " and ", covariates_.cols(),
+                     " columns");
+    }
+    Eigen::VectorXd mu = Eigen::VectorXd::Constant(values.rows(), fits_[j].estimate[0]);
+    for (Index c = 0; c < slopes; ++c) {
+      detail::add_multiple(mu.data(), fits_[j].estimate[1 + c], &covariates(0, c), mu.size());
+    }
+    return mu;
+  }
+
+  Eigen::MatrixXd x_;
+  Eigen::MatrixXd covariates_;
+  std::vector<std::string> covariate_names_;
+  variable_names names_;
+  std::vector<gev_fit> fits_;
+  Eigen::MatrixXd z_;
+};
+
+/// A line for each column.
+inline std::ostream& operator<<(std::ostream& out, const gev_margins& margins) {
+  std::size_t width = 0;
+  for (const std::string& name : margins.names()) {
+    width = std::max(width, name.size());
+  }
+  for (std::size_t j = 0; j < margins.fits().size(); ++j) {
+    const gev_fit& fit = margins.fits()[j];
+    out << margins.names()[j] << std::string(width - margins.names()[j].size(), ' ');
+    for (Index k = 0; k < fit.estimate.size(); ++k) {
+      out << detail::text("  ", fit.parameters[k].name, ' ', std::setprecision(4), fit.estimate[k]);
+    }
+    out << '\n';
+  }
+  detail::print_warnings(out, margins.warnings());
+  return out;
+}
+
+}  // namespace complik
