@@ -2,9 +2,12 @@
 
 // The whole library except io/ and mpi.hpp.
 
+#include <complik/bayes/approximations.hpp>
+#include <complik/bayes/extremes.hpp>
 #include <complik/bayes/infer.hpp>
 #include <complik/bayes/mode.hpp>
 #include <complik/bayes/posterior.hpp>
+#include <complik/bayes/predictive.hpp>
 #include <complik/bayes/result.hpp>
 #include <complik/bayes/sampling.hpp>
 #include <complik/core/any_likelihood.hpp>
@@ -27,6 +30,13 @@
 #include <complik/likelihood/full_conditional.hpp>
 #include <complik/likelihood/full_likelihood.hpp>
 #include <complik/likelihood/pairwise.hpp>
+#include <complik/margins/gev_fit.hpp>
+#include <complik/margins/gev_likelihood.hpp>
+#include <complik/margins/gev_margins.hpp>
+#include <complik/margins/madogram.hpp>
+#include <complik/margins/margins.hpp>
+#include <complik/margins/ranks.hpp>
+#include <complik/margins/two_step.hpp>
 #include <complik/math/bessel.hpp>
 #include <complik/math/elementary.hpp>
 #include <complik/math/gamma.hpp>
