@@ -100,7 +100,8 @@ TEST_CASE("a prior may cut the likelihood anywhere, declared or not") {
     return x[0] > a && x[0] < b ? 0 : -cl::infinity;
   };
   const cl::prior prior = GENERATE(true, false) ? cl::prior(cl::priors::uniform(a, b)) : box;
-  const cl::draws sample = cl::metropolis(cl::posterior(mean, prior), {.draws = 4000});
+  const cl::draws sample =
+      cl::metropolis(cl::posterior(mean, prior), {.draws = 4000, .chains = 4, .seed = 1});
   check_mean(sample, first_entry, 2 + truncated_mean(2 * (a - 2), 2 * (b - 2)) / 2);
   CHECK(sample.matrix().minCoeff() > a);
 }

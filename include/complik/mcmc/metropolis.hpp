@@ -13,6 +13,7 @@
 #include <complik/mcmc/sampler.hpp>
 #include <complik/mcmc/summary.hpp>
 #include <complik/mcmc/target.hpp>
+#include <concepts>
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -74,9 +75,11 @@ template <deferred = void>
 /// around `start`. Both are on the natural scale: the sampler moves on the unconstrained one and
 /// adds the Jacobian itself. Chains call the density from several threads at once, unless
 /// `.threads = 1`. Minus infinity rejects a point; NaN is an error.
-template <log_density_type LogDensity>
-[[nodiscard]] draws metropolis(const LogDensity& log_density, const Eigen::VectorXd& start,
+template <log_density_type LogDensity, std::convertible_to<Eigen::VectorXd> Start>
+[[nodiscard]] draws metropolis(const LogDensity& log_density, const Start& from,
                                const metropolis_options& options = {}) {
+  // Were its type not deduced, g++ would take the options of a posterior for a start.
+  const Eigen::VectorXd start = from;
   target goal{options.parameters, [&](const Eigen::VectorXd& theta) { return log_density(theta); }};
   if (goal.parameters.empty()) {
     if constexpr (requires { goal.parameters = log_density.parameters(); }) {
