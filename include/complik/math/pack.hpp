@@ -36,6 +36,15 @@ template <class Result, class Operation, class... Operands>
   return result;
 }
 
+template <bool Allowed>
+constexpr bool may_branch() {
+  static_assert(
+      Allowed,
+      "complik: a generic density runs on several rows at once, so it cannot branch on a "
+      "number with if or ?:; use complik::select(condition, a, b) (see docs/writing-a-model.md)");
+  return Allowed;
+}
+
 template <int Registers>
 struct basic_mask {
   std::array<batch_mask, Registers> registers;
@@ -51,13 +60,7 @@ struct basic_mask {
   }
 
   /// Only here to explain itself.
-  explicit operator bool() const {
-    static_assert(
-        Registers == 0,
-        "complik: a generic density runs on several rows at once, so it cannot branch on a "
-        "number with if or ?:; use complik::select(condition, a, b) (see docs/writing-a-model.md)");
-    return false;
-  }
+  explicit operator bool() const { return may_branch<Registers == 0>(); }
 };
 
 template <int Registers>
