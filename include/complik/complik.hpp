@@ -16,10 +16,12 @@
 #include <complik/core/evaluation.hpp>
 #include <complik/core/likelihood.hpp>
 #include <complik/core/model.hpp>
+#include <complik/core/neighbors.hpp>
 #include <complik/core/parallel.hpp>
 #include <complik/core/parameter.hpp>
 #include <complik/core/priors.hpp>
 #include <complik/core/random.hpp>
+#include <complik/core/sites.hpp>
 #include <complik/inference/calibrate.hpp>
 #include <complik/inference/criteria.hpp>
 #include <complik/inference/hypothesis.hpp>
@@ -29,6 +31,7 @@
 #include <complik/inference/sandwich.hpp>
 #include <complik/likelihood/full_conditional.hpp>
 #include <complik/likelihood/full_likelihood.hpp>
+#include <complik/likelihood/joint_margins.hpp>
 #include <complik/likelihood/pairwise.hpp>
 #include <complik/margins/gev_fit.hpp>
 #include <complik/margins/gev_likelihood.hpp>
@@ -57,8 +60,14 @@
 #include <complik/mcmc/summary.hpp>
 #include <complik/mcmc/target.hpp>
 #include <complik/models/bivariate_von_mises.hpp>
+#include <complik/models/brown_resnick.hpp>
+#include <complik/models/censored.hpp>
 #include <complik/models/coles_tawn.hpp>
 #include <complik/models/equicorrelated_normal.hpp>
+#include <complik/models/extremal_t.hpp>
+#include <complik/models/husler_reiss.hpp>
 #include <complik/models/ising.hpp>
 #include <complik/models/logistic.hpp>
+#include <complik/models/schlather.hpp>
+#include <complik/models/smith.hpp>
 #include <complik/models/von_mises.hpp>

@@ -55,7 +55,7 @@ TEST_CASE("numerical derivatives are accurate whatever the units") {
   CHECK_THAT(numerical.value(theta), WithinRel(exact.value(theta), 1e-12));
   CHECK(distance(numerical.row_scores(theta) * sizes.asDiagonal(),
                  exact.row_scores(theta) * sizes.asDiagonal()) < 1e-8);
-  CHECK(distance(scaled(numerical.hessian(theta)), scaled(exact.hessian(theta))) < 1e-5);
+  CHECK(distance(scaled(numerical.hessian(theta)), scaled(exact.hessian(theta))) < 1e-7);
 }
 
 TEST_CASE("staged locals give each pair its own parameters, with lanes over rows or over pairs") {

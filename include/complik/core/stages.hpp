@@ -16,8 +16,10 @@ namespace complik {
 namespace detail {
 
 template <model_type Model>
-[[nodiscard]] auto prepare(const Model& model, double y) {
-  if constexpr (requires { model.prepare(y); }) {
+[[nodiscard]] auto prepare(const Model& model, double y, [[maybe_unused]] Index variable) {
+  if constexpr (requires { model.prepare(y, variable); }) {
+    return model.prepare(y, variable);
+  } else if constexpr (requires { model.prepare(y); }) {
     return model.prepare(y);
   } else {
     return y;
@@ -26,7 +28,7 @@ template <model_type Model>
 
 /// The numbers that a model's `prepare` makes of a datum; 0 if it leaves data as they are.
 template <model_type Model>
-inline constexpr int prepared_size = array_size<decltype(prepare(std::declval<Model>(), 0.0))>;
+inline constexpr int prepared_size = array_size<decltype(prepare(std::declval<Model>(), 0.0, 0))>;
 
 /// What a density receives for one variable.
 template <model_type Model, number V>

@@ -5,6 +5,8 @@
 #include <array>
 #include <complik/core/evaluation.hpp>
 #include <complik/likelihood/table.hpp>
+#include <initializer_list>
+#include <numeric>
 #include <span>
 
 namespace complik::detail {
@@ -31,6 +33,16 @@ struct local_map {
   /// value, and for each set bit k the derivatives in local k alone.
   bool repeats_value = false;
   unsigned repeats = 0;
+
+  /// Dual part k of a local, when derivatives go up to this order.
+  [[nodiscard]] double jet(Index local, Index k, int order) const {
+    return jets[(local * part_count(std::ssize(touched), order) + k) * stride];
+  }
+
+  /// The derivative of a local in touched entry s.
+  [[nodiscard]] double slope(Index local, Index s, int order) const {
+    return jets == nullptr ? static_cast<double>(local == s) : jet(local, 1 + s, order);
+  }
 };
 
 /// Sums of terms and of their derivatives in theta, either in total or for each of a range of
@@ -101,6 +113,21 @@ class accumulator {
     }
   }
 
+  /// Adds the padded rows' values of the derivative in no, one or two entries a >= b of theta.
+  void add_column(std::initializer_list<Index> entries, std::span<const double> rows) {
+    double* column = parts(1);
+    if (by_row_) {
+      std::copy(rows.begin(), rows.end(), column);
+    } else {
+      *column = std::accumulate(rows.begin(), rows.end(), 0.0);
+    }
+    if (entries.size() < 2) {
+      add_part(entries.size() == 0 ? value() : score(*entries.begin()), 1, 0);
+    } else {
+      add_second({.touched = entries}, *entries.begin() == entries.begin()[1] ? 0 : 1, 0, 1, 0);
+    }
+  }
+
   accumulator& operator+=(const accumulator& other) {
     value_ += other.value_;
     sums_ += other.sums_;
@@ -163,10 +190,7 @@ class accumulator {
 
   void add_by_chain_rule(double weight, const local_map& map) {
     const Index m = std::ssize(map.touched);
-    const Index size = part_count(m, order_);
-    const auto jet = [&](Index local, Index k) {
-      return map.jets[(local * size + k) * map.stride];
-    };
+    const auto jet = [&](Index local, Index k) { return map.jet(local, k, order_); };
     for (Index s = 0; s < m; ++s) {
       for (Index a = 0; a < map.locals; ++a) {
         add_part(score(map.touched[s]), weight * jet(a, 1 + s), 1 + a);

@@ -12,9 +12,9 @@
 
 namespace complik::detail {
 
-/// Derivatives of a log likelihood that gives only its rows' values, by central differences: of
-/// fourth order along an axis and of second order across two. The score is good to about 1e-9 and
-/// the Hessian to about 1e-6, relative to their natural sizes and whatever the parameters' units.
+/// Derivatives of a log likelihood that gives only its rows' values, by central differences of
+/// fourth order. They are good to about 1e-8 of their natural sizes, whatever the parameters'
+/// units.
 class finite_differences {
  public:
   using row_function = std::function<Eigen::VectorXd(const Eigen::VectorXd&)>;
@@ -52,11 +52,13 @@ class finite_differences {
       if (wanted.order < 2) {
         continue;
       }
-      bends.col(a) = near.even;
-      add_second(wanted, a, a, (16 * near.even - far.even) / (12 * h * h), result);
+      bends.col(a) = bend_of(near, far);
+      add_second(wanted, a, a, bends.col(a) / (h * h), result);
       for (Index b = 0; b < a; ++b) {
-        const differences both = about(along + steps[b] * Eigen::VectorXd::Unit(d, b));
-        const Eigen::VectorXd cross = (both.even - near.even - bends.col(b)) / (2 * h * steps[b]);
+        const Eigen::VectorXd diagonal = along + steps[b] * Eigen::VectorXd::Unit(d, b);
+        const Eigen::VectorXd cross =
+            (bend_of(about(diagonal), about(2 * diagonal)) - bends.col(a) - bends.col(b)) /
+            (2 * h * steps[b]);
         add_second(wanted, a, b, cross, result);
         add_second(wanted, b, a, cross, result);
       }
@@ -74,6 +76,11 @@ class finite_differences {
     const Eigen::VectorXd up = rows_(theta_ + v) - center_;
     const Eigen::VectorXd down = rows_(theta_ - v) - center_;
     return {up - down, up + down};
+  }
+
+  /// The second derivative along v, from the differences at v and 2 v.
+  [[nodiscard]] static Eigen::VectorXd bend_of(const differences& near, const differences& far) {
+    return (16 * near.even - far.even) / 12;
   }
 
   /// A step at which the rows bend by about a millionth of their size, well inside the domain.

@@ -21,6 +21,9 @@
 
 namespace complik::detail {
 
+/// The most rows that a chunk has when results are by row.
+inline constexpr Index strip_height = 256;
+
 struct chunk {
   Index first_component;
   Index last_component;
@@ -158,19 +161,18 @@ inline void add_totals(const term_set& terms, const Eigen::VectorXd& theta, cons
 
 inline void add_rows(const term_set& terms, const Eigen::VectorXd& theta, const request& wanted,
                      evaluation& result) {
-  constexpr Index strip = 256;
   const Index rows = terms.data().rows();
-  const Index strips = (rows + strip - 1) / strip;
+  const Index strips = (rows + strip_height - 1) / strip_height;
   const Index row_cost = terms.cost() * (1 + wanted.order);
   const Index down = std::min(strips, chunk_count(rows * row_cost, 1));
-  const Index height = std::min(rows, strip);
+  const Index height = std::min(rows, strip_height);
   const Index across =
       std::min(terms.components(),
                chunk_count(height * row_cost, height * accumulator::width(wanted, theta.size())));
   parallel_for(down, [&](Index task) {
     for (Index s = strips * task / down; s < strips * (task + 1) / down; ++s) {
-      const Index first = s * strip;
-      const Index last = std::min(rows, first + strip);
+      const Index first = s * strip_height;
+      const Index last = std::min(rows, first + strip_height);
       const auto source = std::span(terms.data().source()).subspan(first, last - first);
       parallel_sum(0, across, [&](Index k) {
         accumulator share(wanted, theta.size(), source);

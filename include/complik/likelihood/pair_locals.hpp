@@ -91,34 +91,55 @@ class pair_locals {
     }
   }
 
-  /// Moves to the group of pairs that starts at `first`.
-  void find(Index first) {
-    first_ = first;
-    for (Index s = 0; s < stages::chosen; ++s) {
-      arguments_[s] =
-          S(generate<V>([&](int lane) { return theta_[pairs_.touched(first + lane)[s]]; }));
-    }
-    if constexpr (stages::has_locals) {
-      sweep(touched_, width, Order, [&](const sweep_pass& pass) { run(pass); });
-    } else {
-      for (int a = 0; a < K; ++a) {
-        store(jet(a, 0), primal(arguments_[a]));
-      }
+  /// Visits a chunk's pairs a group at a time, as visit(first pair, count).
+  template <std::invocable<Index, int> Visit>
+  void for_each_group(const chunk& part, const Visit& visit) {
+    for (Index first = part.first_component; first < part.last_component; first += group) {
+      find(first);
+      visit(first, static_cast<int>(std::min<Index>(group, part.last_component - first)));
     }
   }
 
-  /// The locals as the variables of differentiation: with T a double those of the pair in this
-  /// lane, and with T a pack, at lane 0, those of the whole group.
-  template <plain T>
+  /// Visits them one by one, as visit(pair, locals, constants, map). The locals are the first
+  /// variables of duals that have `Width`.
+  template <int Width, std::copy_constructible Visit>
+  void for_each(const chunk& part, const Visit& visit) {
+    const auto constants_in = [&](int lane) {
+      return stages::template constants_of<differentiated<double, Width, Order>>(
+          model_, variables<double, Width>(lane));
+    };
+    const auto shared = [&] {
+      if constexpr (stages::has_constants && stages::shares_constants) {
+        find(part.first_component);
+        return constants_in(0);
+      } else {
+        return no_constants{};
+      }
+    }();
+    for_each_group(part, [&](Index first, int count) {
+      for (int lane = 0; lane < count; ++lane) {
+        const auto locals = variables<double, Width>(lane);
+        if constexpr (stages::shares_constants) {
+          visit(pairs_[first + lane], locals, shared, map(lane));
+        } else {
+          visit(pairs_[first + lane], locals, constants_in(lane), map(lane));
+        }
+      }
+    });
+  }
+
+  /// The current group's locals as variables of differentiation: with T a double those of the pair
+  /// in this lane, and with T a pack, at lane 0, those of all.
+  template <plain T, int Width>
   [[nodiscard]] auto variables(int lane) {
-    argument_view<differentiated<T, K, Order>, K> locals;
+    argument_view<differentiated<T, Width, Order>, K> locals;
     if constexpr (K == 0) {
       locals = arguments_.view();
     }
 #pragma GCC unroll 16
     for (int a = 0; a < K; ++a) {
       if constexpr (Order > 0) {
-        locals[a] = dual<T, K, Order>::variable(load<T>(jet(a, 0) + lane), a);
+        locals[a] = dual<T, Width, Order>::variable(load<T>(jet(a, 0) + lane), a);
       } else if constexpr (K > 0) {
         locals[a] = load<T>(jet(a, 0) + lane);
       }
@@ -136,6 +157,21 @@ class pair_locals {
  private:
   [[nodiscard]] double* jet(int local, Index part) {
     return &jets_[(local * size_ + part) * group];
+  }
+
+  [[gnu::flatten]] void find(Index first) {
+    first_ = first;
+    for (Index s = 0; s < stages::chosen; ++s) {
+      arguments_[s] =
+          S(generate<V>([&](int lane) { return theta_[pairs_.touched(first + lane)[s]]; }));
+    }
+    if constexpr (stages::has_locals) {
+      sweep(touched_, width, Order, [&](const sweep_pass& pass) { run(pass); });
+    } else {
+      for (int a = 0; a < K; ++a) {
+        store(jet(a, 0), primal(arguments_[a]));
+      }
+    }
   }
 
   void run(const sweep_pass& pass) {

@@ -54,58 +54,26 @@ class pair_terms final : public term_set {
  private:
   template <int Order>
   void add_order(const Eigen::VectorXd& theta, const chunk& part, accumulator& sums) const {
-    using S = differentiated<double, K, Order>;
-    constexpr int group = pair_locals<Model, Order>::group;
+    using V = lanes_for<Model, Order>;
     pair_locals<Model, Order> locals(model_, *pairs_, theta);
-    locals.find(part.first_component);
-    const auto constants_at = [&](const auto& at) {
-      return stages::template constants_of<S>(model_, at);
-    };
-    const auto shared = [&] {
-      if constexpr (stages::shares_constants) {
-        return constants_at(locals.template variables<double>(0));
-      } else {
-        return no_constants{};
-      }
-    }();
-
-    for (Index first = part.first_component; first < part.last_component; first += group) {
-      if (first != part.first_component) {
-        locals.find(first);
-      }
-      const int count = static_cast<int>(std::min<Index>(group, part.last_component - first));
-      if constexpr (group > 1 && !stages::has_constants) {
-        if (!sums.by_row() && 2 * data().rows() <= group) {
-          add_across_pairs(first, count, locals, sums);
-          continue;
-        }
-      }
-      for (int lane = 0; lane < count; ++lane) {
-        const weighted_pair& pair = (*pairs_)[first + lane];
-        const auto at = locals.template variables<double>(lane);
-        if constexpr (stages::shares_constants) {
-          sum_down_rows<Order>(pair, at, shared, part, sums);
-        } else {
-          sum_down_rows<Order>(pair, at, constants_at(at), part, sums);
-        }
-        sums.add(pair.weight, locals.map(lane));
+    const table& y = data();
+    if constexpr (pair_locals<Model, Order>::group > 1 && !stages::has_constants) {
+      if (!sums.by_row() && 2 * y.rows() <= pair_locals<Model, Order>::group) {
+        locals.for_each_group(
+            part, [&](Index first, int count) { add_across_pairs(first, count, locals, sums); });
+        return;
       }
     }
-  }
-
-  /// One pair, a row a lane.
-  template <int Order, std::copyable Locals, std::destructible Constants>
-  void sum_down_rows(const weighted_pair& pair, const Locals& at, const Constants& constants,
-                     const chunk& part, accumulator& sums) const {
-    using V = lanes_for<Model, Order>;
-    const table& y = data();
-    sum_rows<differentiated<V, K, Order>>(
-        part,
-        [&, at](Index row) {
-          return stages::density(model_, y.at<Model, V>(row, pair.first),
-                                 y.at<Model, V>(row, pair.second), at, constants);
-        },
-        [&](Index row) { return pair_presence<V>(y, pair, row); }, sums);
+    locals.template for_each<K>(part, [&](const weighted_pair& pair, const auto& at,
+                                          const auto& constants, const local_map& map) {
+      const auto term = [&, at](Index row) {
+        return stages::density(model_, y.at<Model, V>(row, pair.first),
+                               y.at<Model, V>(row, pair.second), at, constants);
+      };
+      sum_rows<differentiated<V, K, Order>>(
+          part, term, [&](Index row) { return pair_presence<V>(y, pair, row); }, sums);
+      sums.add(pair.weight, map);
+    });
   }
 
   /// Several pairs, a pair a lane, when there are too few rows to fill one.
@@ -115,7 +83,7 @@ class pair_terms final : public term_set {
     using T = differentiated<pack, K, Order>;
     const table& y = data();
     const auto pair_in = [&](int lane) { return (*pairs_)[first + std::min(lane, count - 1)]; };
-    const auto at = locals.template variables<pack>(0);
+    const auto at = locals.template variables<pack, K>(0);
     T total(0.0);
     for (Index row = 0; row < y.rows(); ++row) {
       const auto gather = [&](Index weighted_pair::*variable) {

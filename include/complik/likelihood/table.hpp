@@ -56,7 +56,7 @@ class table {
       const double filler = any_observed(data.y, j);
       for (Index i = 0; i < values_.rows(); ++i) {
         const bool real = i < rows() && observed(j)[i] != 0;
-        const auto prepared = prepare(model, real ? data.y(source_[i], j) : filler);
+        const auto prepared = prepare(model, real ? data.y(source_[i], j) : filler, j);
         if constexpr (prepared_size<Model> == 0) {
           values_(i, j) = prepared;
         } else {

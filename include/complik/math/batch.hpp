@@ -39,15 +39,15 @@ inline batch batch_exp(batch x) {
   const batch rounder(0x1.8p48);  // adding it leaves a count of sixteenths in the low bits
   x = _mm512_maskz_min_pd(all_lanes, batch(800.0),
                           _mm512_maskz_max_pd(all_lanes, batch(-800.0), x));  // NaN passes
-  const batch shifted = xsimd::fma(x, batch(std::numbers::log2e), rounder);
+  const batch shifted = _mm512_fmadd_pd(x, batch(std::numbers::log2e), rounder);
   const batch exponent = shifted - rounder;
-  const batch r = xsimd::fma(exponent, batch(-1.9082149292705877e-10),
-                             xsimd::fma(exponent, batch(-0.6931471803691238), x));
+  const batch r = _mm512_fmadd_pd(exponent, batch(-1.9082149292705877e-10),
+                                  _mm512_fmadd_pd(exponent, batch(-0.6931471803691238), x));
   const batch r2 = r * r;
   const batch tail = r2 * (r * (1.0 / 5040) + 1.0 / 720) + (r * (1.0 / 120) + 1.0 / 24);
   const batch power = look_up(powers_of_two, shifted);
   const batch excess = r2 * (r2 * tail + (r * (1.0 / 6) + 0.5)) + r;
-  return _mm512_maskz_scalef_pd(all_lanes, xsimd::fma(power, excess, power), exponent);
+  return _mm512_maskz_scalef_pd(all_lanes, _mm512_fmadd_pd(power, excess, power), exponent);
 }
 
 /// log x = e log 2 + log c + log1p r, c a multiple of 1/16 in [3/4, 3/2] and |r| <= 1/24.
@@ -67,7 +67,7 @@ inline batch batch_log(batch x) {
   const batch exponent = batch(_mm512_maskz_getexp_pd(all_lanes, x)) -
                          batch(_mm512_maskz_getexp_pd(all_lanes, mantissa));
   const batch sixteenths = mantissa + 0x1.8p48;
-  const batch r = xsimd::fma(mantissa, look_up(inverses, sixteenths), batch(-1.0));
+  const batch r = _mm512_fmadd_pd(mantissa, look_up(inverses, sixteenths), batch(-1.0));
   const batch r2 = r * r;
   const batch r4 = r2 * r2;
   const batch low = r2 * (r * (1.0 / 5) - 1.0 / 4) + (r * (1.0 / 3) - 1.0 / 2);

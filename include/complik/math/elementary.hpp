@@ -123,7 +123,7 @@ template <plain T, int K, int Order>
   return chain(x, cosine, -sin(primal(x)), -cosine);
 }
 
-/// x^y, with 0^0 = 1. A negative x needs a y of an integer type.
+/// x^y as std::pow has it. At x = 0, derivatives need a y of an integer type.
 template <number A, number B>
   requires(!(std::is_arithmetic_v<A> && std::is_arithmetic_v<B>))
 [[nodiscard]] inline promoted<A, B> pow(const A& x, const B& y) {
@@ -136,7 +136,13 @@ template <number A, number B>
   } else {
     const auto at_zero =
         select(y > 0.0, 0.0, select(y < 0.0, std::numeric_limits<double>::infinity(), 1.0));
-    return select(primal(x) == 0.0, at_zero, exp(y * log(x)));
+    const auto size = exp(y * log(abs(x)));
+    // Adding and removing 2^52 rounds to a whole number, and 2^53 to an even one.
+    const auto exponent = abs(primal(y) + 0.0);
+    const auto sign = select((exponent + 0x1p53) - 0x1p53 == exponent, 1.0,
+                             select((exponent + 0x1p52) - 0x1p52 == exponent, -1.0,
+                                    std::numeric_limits<double>::quiet_NaN()));
+    return select(primal(x) == 0.0, at_zero, size * select(x < 0.0, sign, 1.0));
   }
 }
 

@@ -90,6 +90,13 @@ class max_stable : public Dependence {
 
   [[nodiscard]] static frechet_datum<double> prepare(double y) { return {y, log(y), 1 / y}; }
 
+  /// The datum of z, from an adaptor that has found log z and 1/z as well, with derivatives.
+  template <number V>
+  [[nodiscard]] static frechet_datum<V> from_log_frechet(const V& log_z, const V& z,
+                                                         const V& inverse) {
+    return {z, log_z, inverse};
+  }
+
   [[nodiscard]] static std::string_view outside_support(double y, Index /*variable*/) {
     return y > 0 ? "" : "a unit Frechet value is positive; see gev_margins and rank_margins";
   }

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <algorithm>
+#include <complik/math/elementary.hpp>
+
+namespace complik {
+
+/// One minus the Whittle-Matern correlation 2^(1 - nu) x^nu K_nu(x)/Gamma(nu), given log x, for a
+/// nu that is the same in every lane.
+///
+/// It is the mean of 1 - exp(-x^2/(4 s)) for s ~ Gamma(nu), found by the trapezoidal rule in log s.
+/// That has derivatives in nu, which Bessel routines lack, and does not cancel at short distances.
+/// Relative error below 1e-12.
+template <number T>
+[[nodiscard]] T matern_complement(const T& log_x, const T& nu) {
+  const double order = detail::to_lanes(primal(nu))[0];
+  const auto logs = detail::to_lanes(primal(log_x));
+  const double step = std::min(0.25, 0.45 / sqrt(order));
+  const double center = std::max(order, 1.0);
+  // Below this s the integrand is a short series of exponentials, and its nodes sum geometrically.
+  const double log_floor =
+      std::min(log(1e-5), 2 * *std::min_element(logs.begin(), logs.end()) - log(160.0));
+  const T quarter_square = 0.25 * exp(2.0 * log_x);
+
+  T mass(0.0);
+  T mean(0.0);
+  const auto weight_at = [&](double u) {
+    return exp(nu * u - center * expm1(u));
+  };  // s = center e^u
+  const auto negligible = [&](double u, double power) {
+    return power * u - center * expm1(u) < -38;
+  };
+  const auto add = [&](double u) {
+    const T weight = weight_at(u);
+    mass += weight;
+    mean -= weight * expm1(quarter_square * (-exp(-u) / center));
+  };
+  for (int k = 0; !negligible(k * step, order); ++k) {
+    add(k * step);
+  }
+  int k = -1;
+  for (; log(center) + k * step > log_floor && k > -4000; --k) {
+    if (negligible(k * step, order - 1)) {  // the factor can grow like 1/s
+      return mean / mass;
+    }
+    add(k * step);
+  }
+  const double s = center * exp(k * step);
+  const auto geometric = [&](double power) { return -1.0 / expm1(-step * (nu + power)); };
+  const T tail =
+      weight_at(k * step) * exp(s) * (geometric(0) - s * geometric(1) + 0.5 * s * s * geometric(2));
+  return (mean + tail) / (mass + tail);
+}
+
+}  // namespace complik
