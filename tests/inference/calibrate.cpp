@@ -140,9 +140,9 @@ TEST_CASE("for a quadratic likelihood every test reduces to its closed form") {
     return cl::test(a.likelihood, a.fit, a.info, null, kind);
   };
   const double z = (a.fit["b0"] - 0.2) / a.info.standard_error[0];
-  for (const test_kind kind : {test_kind::weighted_chi_squared, test_kind::first_moment,
-                               test_kind::satterthwaite, test_kind::chandler_bate,
-                               test_kind::pace_salvan_sartori, test_kind::wald, test_kind::score}) {
+  for (const test_kind kind :
+       {test_kind::weighted_chi_squared, test_kind::first_moment, test_kind::satterthwaite,
+        test_kind::chandler_bate, test_kind::pace_salvan_sartori, test_kind::wald}) {
     CHECK_THAT(run({.fixed = {{"b0", 0.2}}}, kind).p_value,
                WithinRel(std::erfc(std::abs(z) / std::numbers::sqrt2), 1e-8));
   }
@@ -156,8 +156,8 @@ TEST_CASE("for a quadratic likelihood every test reduces to its closed form") {
   const double wald = gap.dot(la::times(la::inverse(robust).value(), gap));
   const double w = gap.dot(la::times(naive_information, gap));
   const MatrixXd ratio = la::product(naive_information, robust);
-  for (const test_kind kind : {test_kind::chandler_bate, test_kind::pace_salvan_sartori,
-                               test_kind::wald, test_kind::score}) {
+  for (const test_kind kind :
+       {test_kind::chandler_bate, test_kind::pace_salvan_sartori, test_kind::wald}) {
     CHECK_THAT(run(null, kind).p_value, WithinRel(std::exp(-wald / 2), 1e-8));
   }
   CHECK_THAT(cl::test(a.with(calibration::magnitude_and_shape), null).statistic,
@@ -169,6 +169,32 @@ TEST_CASE("for a quadratic likelihood every test reduces to its closed form") {
   CHECK_THAT(matched.degrees_of_freedom, WithinRel(ratio.trace() * ratio.trace() / squares, 1e-8));
   CHECK_THAT(matched.statistic, WithinRel(w * ratio.trace() / squares, 1e-8));
   CHECK_THROWS_WITH(run({}, test_kind::wald), Says("restricts nothing"));
+}
+
+TEST_CASE("for least squares the score test is the robust Lagrange multiplier test") {
+  const MatrixXd y = uneven_errors(50);
+  const auto residuals = [&](Index column) -> VectorXd {  // on the first two covariates
+    MatrixXd part = y.leftCols(3);
+    part.col(2) = y.col(column);
+    return y.col(column) - la::times(y.leftCols(2), cl::maximize(regression(part)).estimate);
+  };
+  const VectorXd e = residuals(2).cwiseProduct(residuals(3));
+  const regression likelihood(y);
+  const cl::fit_result fit = cl::maximize(likelihood);
+  const auto statistic = [&](const cl::sandwich_options& options) {
+    return cl::test(likelihood, fit, cl::sandwich(likelihood, fit, options),
+                    {.fixed = {{"b2", 0.0}}}, test_kind::score)
+        .statistic;
+  };
+  CHECK_THAT(statistic({}), WithinRel(e.sum() * e.sum() / e.squaredNorm(), 1e-9));
+  cl::sandwich_options pairs;
+  for (Index i = 0; i < 80; ++i) {
+    pairs.clusters.push_back(i % 40);
+  }
+  CHECK_THAT(statistic(pairs),
+             WithinRel(e.sum() * e.sum() / (e.head(40) + e.tail(40)).squaredNorm(), 1e-9));
+  CHECK_THAT(statistic({.bandwidth = 1}),
+             WithinRel(e.sum() * e.sum() / (e.array() - e.mean()).square().sum(), 1e-9));
 }
 
 TEST_CASE("a profile interval uses its parameter's own factor") {

@@ -176,7 +176,7 @@ TEST_CASE("bad input to maximize is refused with its cause and place") {
   CHECK_THROWS_WITH(
       cl::maximize(plain({{"a"}}, y,
                          [](numbers x, numbers t) { return -std::pow(std::log(x[0]) - t[0], 2); })),
-      Says("row 3 is NaN"));
+      Says("NaN in row 3"));
   CHECK_THROWS_WITH(cl::maximize(plain({{"a"}}, y,
                                        [](numbers, numbers t) {
                                          return t[0] > 2 ? std::nan("") : -std::pow(t[0] - 3, 2);

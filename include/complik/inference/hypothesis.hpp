@@ -7,7 +7,7 @@
 #include <complik/core/any_likelihood.hpp>
 #include <complik/inference/calibrate.hpp>
 #include <complik/inference/information.hpp>
-#include <complik/inference/maximize.hpp>
+#include <complik/inference/null_model.hpp>
 #include <complik/inference/restrict.hpp>
 #include <complik/inference/weighted_chi_squared.hpp>
 #include <complik/math/linear_algebra.hpp>
@@ -28,7 +28,7 @@ enum class test_kind {
   chandler_bate,         ///< W rescaled along the line from the null to the full estimate
   pace_salvan_sartori,   ///< W rescaled along the score at the null estimate
   wald,                  ///< the restrictions' distance from the estimate, on the natural scale
-  score,                 ///< the score at the null estimate
+  score,                 ///< the score against its variance, both at the null estimate
   calibrated,            ///< the plain likelihood ratio of a calibrated likelihood
 };
 
@@ -56,81 +56,9 @@ template <deferred = void>
   return boost::math::gamma_q(degrees_of_freedom / 2, std::max(x, 0.0) / 2);
 }
 
-/// The maximum under the restrictions, from the full estimate and from the model's own starts.
-template <deferred = void>
-[[nodiscard]] fit_result fit_null(const any_likelihood& likelihood, const Eigen::VectorXd& estimate,
-                                  const embedding& map, test_result& result) {
-  const any_likelihood null = restricted_likelihood(likelihood, map);
-  fit_result best = maximize(null, {.check_scale = false});
-  const Eigen::VectorXd near = map.project(estimate);
-  if (near.size() > 0 && std::isfinite(null.value(near))) {
-    fit_result other = maximize(null, {.start = near, .check_scale = false});
-    if (other.converged() && (other.value > best.value || !best.converged())) {
-      best = std::move(other);
-    }
-  }
-  if (best.status == fit_status::not_identified) {
-    result.warnings.push_back("the null hypothesis leaves " +
-                              names_at(best.parameters, best.concerned) +
-                              " unidentified, so the test's limit law does not hold");
-  } else {
-    check_converged("test: under the null hypothesis", best);
-  }
-  result.null_estimate = map.expand(best.estimate);
-  return best;
-}
-
-/// Twice the fall from the full maximum to the null one.
-[[nodiscard]] inline double likelihood_ratio(double full, double null) {
-  if (null - full > 1e-7 * std::abs(full)) {
-    refuse("test: the null model reaches ", std::setprecision(10), null, ", above the full fit's ",
-           full, ", which is therefore a local maximum; refit from another start");
-  }
-  return std::max(2 * (full - null), 0.0);
-}
-
-/// The restrictions as A theta = c.
-struct contrasts {
-  Eigen::MatrixXd columns;  ///< A', d x r
-  Eigen::VectorXd gap;      ///< A estimate - c
-
-  contrasts(const fit_result& fit, const embedding& map, test_result& result) {
-    const Index d = fit.estimate.size();
-    const Index r = d - std::ssize(map.free());
-    if (r == 0) {
-      refuse("test: the null hypothesis restricts nothing; fix or tie a parameter");
-    }
-    columns.setZero(d, r);
-    gap.resize(r);
-    const Eigen::VectorXd null = map.expand(map.project(fit.estimate));
-    for (Index k = 0, j = 0; k < d; ++k) {
-      const parameter& entry = fit.parameters[k];
-      if (map.source(k) == embedding::fixed) {
-        columns(k, j) = 1;
-        gap[j++] = difference(entry, fit.estimate[k], null[k]);
-        if (null[k] == entry.domain.lower() || null[k] == entry.domain.upper()) {
-          result.warnings.push_back("the null value of " + entry.name +
-                                    " is an end of its domain, where the p-value is approximate");
-        }
-      } else if (const Index leader = map.leaders()[map.source(k)]; leader != k) {
-        columns(k, j) = 1;
-        columns(leader, j) = -1;
-        gap[j++] = difference(entry, fit.estimate[k], fit.estimate[leader]);
-      }
-    }
-    result.degrees_of_freedom = static_cast<double>(r);
-  }
-};
-
-/// x' A^-1 x for a positive definite A.
-[[nodiscard]] inline double inverse_form(const Eigen::MatrixXd& a, const Eigen::VectorXd& x) {
-  const Eigen::MatrixXd z = linear_algebra::solve_lower(linear_algebra::cholesky(a).value(), x);
-  return dot(z.data(), z.data(), z.size());
-}
-
 }  // namespace detail
 
-/// Tests a submodel against the fitted model, with H and J at the full estimate.
+/// Tests a submodel against the fitted model. All but the score test take H and J from `info`.
 template <deferred = void>
 [[nodiscard]] test_result test(const any_likelihood& likelihood, const fit_result& fit,
                                const sandwich_result& info, const restrictions& null,
@@ -145,7 +73,8 @@ template <deferred = void>
   test_result result;
   result.kind = kind;
   const detail::embedding map("test", fit.parameters, null);
-  const detail::contrasts a(fit, map, result);
+  const detail::contrasts a(fit, map, result.warnings);
+  result.degrees_of_freedom = static_cast<double>(a.gap.size());
 
   // A parameter on the boundary stands apart from the others, with all but no information and the
   // weight lambda.
@@ -155,7 +84,8 @@ template <deferred = void>
     if (a.columns.row(k).isZero(0)) {
       continue;
     }
-    if (kind > test_kind::satterthwaite) {
+    if (kind == test_kind::wald || kind == test_kind::chandler_bate ||
+        kind == test_kind::pace_salvan_sartori) {
       detail::refuse("test: the ", to_string(kind), " test needs a standard error for ",
                      fit.parameters[k].name, ", which is on the boundary; use the default test");
     }
@@ -174,8 +104,10 @@ template <deferred = void>
     result.p_value = detail::chi_squared_tail(result.degrees_of_freedom, result.statistic);
     return result;
   }
-  const double w = detail::likelihood_ratio(
-      fit.value, detail::fit_null(likelihood, fit.estimate, map, result).value);
+  const fit_result null_fit = detail::fit_null(likelihood, fit.estimate, map, result.warnings);
+  result.null_estimate = map.expand(null_fit.estimate);
+  const double w =
+      detail::likelihood_ratio(likelihood, fit.estimate, result.null_estimate, result.warnings);
   const auto rescaled = [w](double above, double below) {
     return below > 0 ? w * above / below : 0;
   };
@@ -197,15 +129,16 @@ template <deferred = void>
     }
     result.statistic =
         rescaled(detail::inverse_form(robust, a.gap), x.dot(la::times(info.sensitivity, x)));
+  } else if (kind == test_kind::score) {
+    result.statistic = detail::score_statistic(likelihood, info, map, null_fit, a);
   } else {
     const Eigen::VectorXd step =
         la::transposed_times(a.columns, la::times(inverse, likelihood.score(result.null_estimate)));
-    const double score = detail::inverse_form(robust, step);
-    if (!std::isfinite(score)) {
+    if (!step.allFinite()) {
       detail::refuse("test: the score is not finite at the null estimate; use the default test");
     }
     result.statistic =
-        kind == test_kind::score ? score : rescaled(score, detail::inverse_form(naive, step));
+        rescaled(detail::inverse_form(robust, step), detail::inverse_form(naive, step));
   }
   result.p_value = detail::chi_squared_tail(result.degrees_of_freedom, result.statistic);
   return result;
@@ -218,10 +151,12 @@ template <deferred = void>
   test_result result;
   result.kind = test_kind::calibrated;
   const detail::embedding map("test", fit.parameters, null);
-  const detail::contrasts checked(fit, map, result);
+  result.degrees_of_freedom =
+      static_cast<double>(detail::contrasts(fit, map, result.warnings).gap.size());
+  result.null_estimate =
+      map.expand(detail::fit_null(calibrated, fit.estimate, map, result.warnings).estimate);
   result.statistic =
-      detail::likelihood_ratio(calibrated.value(fit.estimate),
-                               detail::fit_null(calibrated, fit.estimate, map, result).value);
+      detail::likelihood_ratio(calibrated, fit.estimate, result.null_estimate, result.warnings);
   result.p_value = detail::chi_squared_tail(result.degrees_of_freedom, result.statistic);
   return result;
 }

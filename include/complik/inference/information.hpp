@@ -7,7 +7,9 @@
 #include <complik/inference/jackknife.hpp>
 #include <complik/inference/surface.hpp>
 #include <complik/math/linear_algebra.hpp>
+#include <cstdint>
 #include <limits>
+#include <optional>
 #include <ostream>
 #include <stdexcept>
 #include <string>
@@ -29,6 +31,18 @@ enum class variability {
   return names[static_cast<int>(method)];
 }
 
+struct sandwich_options {
+  complik::variability variability = complik::variability::automatic;
+  /// A label for each row. Rows that share one may depend on each other in any way.
+  std::vector<Index> clusters = {};
+  /// Asks for the plain Newey-West J with weights 1 - lag / bandwidth. By default the kernel J is
+  /// corrected for leverage, prewhitened, and spans twice the scores' memory.
+  std::optional<Index> bandwidth = std::nullopt;
+  /// The data sets behind a simulated J. Standard errors are then good to 1 / sqrt(2 simulations).
+  Index simulations = 1000;
+  std::uint64_t seed = 1;
+};
+
 /// H or J cannot be inverted.
 class singular_error : public std::invalid_argument {
  public:
@@ -40,6 +54,7 @@ class singular_error : public std::invalid_argument {
 struct sandwich_result {
   std::vector<parameter> parameters;
   Eigen::VectorXd estimate;
+  sandwich_options options;
   complik::variability method = complik::variability::jackknife;  ///< never `automatic`
   Index units = 0;      ///< the rows or clusters that add a term
   Index bandwidth = 0;  ///< of the kernel

@@ -35,14 +35,9 @@ namespace detail {
 /// Throws, naming the first row whose log density at theta is not finite.
 [[noreturn]] inline void refuse_point(const any_likelihood& likelihood,
                                       const Eigen::VectorXd& theta) {
+  static_cast<void>(checked_value(likelihood, theta));
   const std::string point = describe_point(likelihood.parameters(), theta);
   const Eigen::VectorXd values = likelihood.evaluate(theta, {.by_row = true}).row_values;
-  for (Index i = 0; i < values.size(); ++i) {
-    if (std::isnan(values[i])) {
-      refuse("maximize: the log density of row ", i + 1, " is NaN at ", point,
-             "; outside its support a density must return minus infinity");
-    }
-  }
   for (Index i = 0; i < values.size(); ++i) {
     if (!std::isfinite(values[i])) {
       refuse("maximize: the log density of row ", i + 1, " is ", values[i], " at the start, ",

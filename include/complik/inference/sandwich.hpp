@@ -22,18 +22,6 @@
 
 namespace complik {
 
-struct sandwich_options {
-  complik::variability variability = complik::variability::automatic;
-  /// A label for each row. Rows that share one may depend on each other in any way.
-  std::vector<Index> clusters = {};
-  /// Asks for the plain Newey-West J with weights 1 - lag / bandwidth. By default the kernel J is
-  /// corrected for leverage, prewhitened, and spans twice the scores' memory.
-  std::optional<Index> bandwidth = std::nullopt;
-  /// The data sets behind a simulated J. Standard errors are then good to 1 / sqrt(2 simulations).
-  Index simulations = 1000;
-  std::uint64_t seed = 1;
-};
-
 namespace detail {
 
 inline void check_options(const sandwich_options& options, Index rows, Index d) {
@@ -220,6 +208,7 @@ template <deferred = void>
   sandwich_result info;
   info.parameters = fit.parameters;
   info.estimate = theta;
+  info.options = options;
   info.method = options.bandwidth
                     ? variability::kernel
                     : (options.variability == variability::automatic ? variability::jackknife
