@@ -55,6 +55,7 @@
 #include <complik/mcmc/mixed_proposal.hpp>
 #include <complik/mcmc/probe.hpp>
 #include <complik/mcmc/proposal.hpp>
+#include <complik/mcmc/quantile_map.hpp>
 #include <complik/mcmc/random_walk.hpp>
 #include <complik/mcmc/sampler.hpp>
 #include <complik/mcmc/summary.hpp>

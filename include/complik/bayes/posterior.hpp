@@ -78,10 +78,11 @@ class posterior {
   /// The likelihood's parameters, each domain narrowed to the support of its prior.
   [[nodiscard]] const std::vector<parameter>& parameters() const { return parameters_; }
 
-  /// The log density on the natural scale; minus infinity outside the support.
+  /// The log density on the natural scale; minus infinity outside the support. Throws, naming the
+  /// row, if the likelihood is NaN.
   [[nodiscard]] double operator()(const Eigen::VectorXd& theta) const {
     const double belief = log_prior(theta);
-    return belief == -infinity ? belief : belief + likelihood_.value(theta);
+    return belief == -infinity ? belief : belief + detail::checked_value(likelihood_, theta);
   }
 
   [[nodiscard]] double log_prior(const Eigen::VectorXd& theta) const {

@@ -33,22 +33,16 @@ class alignas(64) markov_chain {
     other_theta_ = theta_;
   }
 
-  struct outcome {
-    int kind;
-    double probability;
-    bool accepted;
-  };
-
-  outcome step() {
+  step_record step() {
     const proposed move = proposal_.propose(phi_, other_phi_, random_);
-    if (move.log_ratio == -infinity) {
-      other_phi_ = phi_;
-      return {move.kind, 0, false};
-    }
+
     if (std::isnan(move.log_ratio) || other_phi_.size() != phi_.size()) {
       refuse("metropolis: from ", goal_->describe(theta_), " the proposal gave ", other_phi_.size(),
              " values and the log ratio ", move.log_ratio, "; it must give ", phi_.size(),
              " values and a number");
+    }
+    if (move.log_ratio == -infinity) {
+      return {move.kind};
     }
     const double candidate = goal_->unconstrained_log_density(other_phi_, other_theta_);
     const double gain = candidate - log_density_ + move.log_ratio;
@@ -59,7 +53,7 @@ class alignas(64) markov_chain {
       theta_.swap(other_theta_);
       log_density_ = candidate;
     }
-    return {move.kind, probability, accepted};
+    return {move.kind, candidate, probability, accepted};
   }
 
   void use(const any_proposal& proposal) { proposal_ = proposal; }

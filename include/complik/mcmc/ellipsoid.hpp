@@ -72,34 +72,65 @@ class ellipsoid {
     return length;
   }
 
+  /// Gives every coordinate variance 1, and returns the standard deviations that they had.
+  Eigen::VectorXd standardize() {
+    Eigen::VectorXd scales(size());
+    for (Index k = 0; k < size(); ++k) {
+      scales[k] = factor_.row(k).norm();
+      factor_.row(k) /= scales[k];
+    }
+    return scales;
+  }
+
+  /// L^-1 S L^-T - I, where S is the covariance of centered points, a column each.
+  template <deferred = void>
+  [[nodiscard]] Eigen::MatrixXd relative_spread(Eigen::MatrixXd points,
+                                                const Eigen::VectorXd& weights) const {
+    for (Index s = 0; s < points.cols(); ++s) {
+      points.col(s) *= std::sqrt(weights[s]);
+      whiten(&points(0, s));
+    }
+    Eigen::MatrixXd change = linear_algebra::cross_product(points.transpose());
+    for (Index k = 0; k < size(); ++k) {
+      change(k, k) -= 1;
+    }
+    return change;
+  }
+
+  /// Becomes L (I + change) L', unless that is not positive definite.
+  template <deferred = void>
+  void deform(Eigen::MatrixXd change) {
+    for (Index k = 0; k < size(); ++k) {
+      change(k, k) += 1;
+    }
+    if (const std::optional<Eigen::MatrixXd> root = linear_algebra::cholesky(std::move(change))) {
+      factor_ = linear_algebra::product(factor_, *root);
+    }
+  }
+
   /// Moves toward the covariance of centered points (a column each), as far as their effective
   /// number warrants: first as a whole, then each variance. Returns the mean of the new precision's
   /// eigenvalues relative to the old, which is what sets a random walk's acceptance rate.
   template <deferred = void>
-  double learn(Eigen::MatrixXd points, const Eigen::VectorXd& weights, double effective_size) {
+  double learn(const Eigen::MatrixXd& points, const Eigen::VectorXd& weights,
+               double effective_size) {
     const Eigen::MatrixXd before = factor_;
     const Index d = size();
+    const auto dimension = static_cast<double>(d);
+    Eigen::MatrixXd change = relative_spread(points, weights);
+    const double distance = change.squaredNorm();
+    const double trace = change.trace() + dimension;
+    const double noise = (trace * trace + distance + 2 * trace - dimension) / effective_size;
+    const double caution = 1 + std::min(1.0, dimension / effective_size);
+    change *=
+        std::min(trust(distance, caution * noise), effective_size / (effective_size + dimension));
+    deform(std::move(change));
+
     Eigen::VectorXd variances = Eigen::VectorXd::Zero(d);
     for (Index s = 0; s < points.cols(); ++s) {
       for (Index k = 0; k < d; ++k) {
         variances[k] += weights[s] * points(k, s) * points(k, s);
       }
-      points.col(s) *= std::sqrt(weights[s]);
-      whiten(&points(0, s));
-    }
-    Eigen::MatrixXd change = linear_algebra::cross_product(points.transpose());
-    const double caution = 1 + std::min(1.0, static_cast<double>(d) / effective_size);
-    const double noise = (change.trace() * change.trace() + change.squaredNorm()) / effective_size;
-    for (Index k = 0; k < d; ++k) {
-      change(k, k) -= 1;
-    }
-    change *= std::min(trust(change.squaredNorm(), caution * noise),
-                       effective_size / (effective_size + static_cast<double>(d)));
-    for (Index k = 0; k < d; ++k) {
-      change(k, k) += 1;
-    }
-    if (const std::optional<Eigen::MatrixXd> root = linear_algebra::cholesky(change)) {
-      factor_ = linear_algebra::product(factor_, *root);
     }
     for (Index k = 0; k < d; ++k) {
       const double ratio = std::log(variances[k] / factor_.row(k).squaredNorm());
@@ -107,7 +138,7 @@ class ellipsoid {
         factor_.row(k) *= std::exp(trust(ratio * ratio, 8 / effective_size) * ratio / 2);
       }
     }
-    return linear_algebra::solve_lower(factor_, before).squaredNorm() / static_cast<double>(d);
+    return linear_algebra::solve_lower(factor_, before).squaredNorm() / dimension;
   }
 
  private:

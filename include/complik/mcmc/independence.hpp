@@ -7,184 +7,202 @@
 #include <complik/math/linear_algebra.hpp>
 #include <complik/mcmc/ellipsoid.hpp>
 #include <complik/mcmc/proposal.hpp>
+#include <complik/mcmc/quantile_map.hpp>
 #include <complik/mcmc/target.hpp>
 #include <numbers>
 #include <vector>
 
 namespace complik {
 
-namespace detail {
-
-/// An increasing map that skews a symmetric variable, in the manner of Jones and Pewsey (2009):
-/// x = (u + skew (sqrt(1 + u^2) - a)) / sqrt(1 + (2 - a^2) skew^2) in standard units, where
-/// a = E sqrt(1 + u^2). It keeps the mean and variance of a standard normal u.
-class skewing {
- public:
-  skewing(double center, double scale, double skew)
-      : center_(center),
-        scale_(scale),
-        skew_(skew),
-        width_(scale / std::sqrt(1 + (2 - a * a) * skew * skew)) {}
-
-  [[nodiscard]] double skew() const { return skew_; }
-
-  [[nodiscard]] double bend(double straight) const {
-    const double u = (straight - center_) / scale_;
-    return center_ + width_ * (u + skew_ * (std::sqrt(1 + u * u) - a));
-  }
-
-  [[nodiscard]] double straighten(double bent) const {
-    const double y = (bent - center_) / width_ + a * skew_;
-    const double rest = 1 - skew_ * skew_;
-    return center_ + scale_ * (y - skew_ * std::sqrt(y * y + rest)) / rest;
-  }
-
-  /// The derivative of `bend`, up to a constant factor.
-  [[nodiscard]] double slope(double straight) const {
-    const double u = (straight - center_) / scale_;
-    return 1 + skew_ * u / std::sqrt(1 + u * u);
-  }
-
- private:
-  static constexpr double a = 1.3545;
-
-  double center_;
-  double scale_;
-  double skew_;
-  double width_;
-};
-
-}  // namespace detail
-
-/// Candidates that ignore the current point: a multivariate Student t with skewed margins, whose
-/// location, shape, skews and degrees of freedom are fitted in warm-up. Where it fits well, draws
-/// are nearly independent.
+/// Candidates that ignore the current point: a multivariate Student t, each of whose margins is
+/// then bent to the target's own. Warm-up fits the margins and the correlations. Where the fit is
+/// good, draws are nearly independent.
 class independence {
  public:
   static constexpr int kind = 1;
 
   void start(const target& goal) {
-    center_ = goal.center;
-    spread_ = detail::ellipsoid(goal.covariance);
-    degrees_ = most_degrees();
-    work_.resize(center_.size());
-    margins_.assign(center_.size(), {0, 1, 0});
+    const Index d = goal.center.size();
+    // Tails heavier than any normal's, at a cost in acceptance that does not grow with d.
+    degrees_ = 10 + 3 * static_cast<double>(d);
+    correlation_ = detail::ellipsoid(goal.covariance);
+    const Eigen::VectorXd scales = correlation_.standardize();
+    margins_.clear();
     angles_.clear();
-    for (Index k = 0; k < center_.size(); ++k) {
+    widening_limits_.clear();
+    for (Index k = 0; k < d; ++k) {
+      margins_.emplace_back(goal.center[k], scales[k]);
+      // A logarithm must not be sent to where any density overflows.
+      widening_limits_.push_back(goal.parameters[k].domain == domain::real() ? infinity : 1.5);
       if (goal.parameters[k].domain.is_angle()) {
         angles_.push_back(k);
       }
     }
+    work_.resize(d);
   }
 
   proposed propose(const Eigen::VectorXd& from, Eigen::VectorXd& to, generator& random) {
-    const Index d = center_.size();
-    const double mixing = 1 / std::sqrt(2 * draw_gamma(random, degrees_ / 2));
-    double to_distance = 0;
-    for (double& z : work_) {
-      z = mixing * draw_normal(random);
-      to_distance += z * z;
+    const double mixing = std::sqrt(degrees_ / (2 * draw_gamma(random, degrees_ / 2)));
+    double distance = 0;
+    for (Index k = 0; k < to.size(); ++k) {
+      work_[k] = mixing * draw_normal(random);
+      distance += work_[k] * work_[k];
+      to[k] = 0;
     }
-    to = center_;
-    spread_.add(to.data(), width(), work_.data());
-
-    // On the circle the density is that of one turn around the center; the rest is thrown away.
-    work_ = from;
+    correlation_.add(to.data(), 1, work_.data());
+    log_product slopes;
+    for (Index k = 0; k < to.size(); ++k) {
+      const detail::on_line mapped = margins_[k](to[k]);
+      to[k] = mapped.value;
+      slopes.multiply(mapped.slope);
+    }
+    // On the circle the density is that of one turn around the median; the rest is thrown away.
     for (const Index k : angles_) {
-      work_[k] = center_[k] + wrap_angle(from[k] - center_[k]);
-    }
-    double slopes = 1;
-    double log_slopes = 0;
-    for (Index k = 0; k < d; ++k) {
-      const double straight = margins_[k].straighten(work_[k]);
-      slopes *= margins_[k].slope(to[k]) / margins_[k].slope(straight);
-      if (k % 128 == 127 || k == d - 1) {
-        log_slopes += std::log(slopes);
-        slopes = 1;
-      }
-      to[k] = margins_[k].bend(to[k]);
-      work_[k] = straight - center_[k];
-    }
-    for (const Index k : angles_) {
-      if (std::abs(to[k] - center_[k]) >= std::numbers::pi) {
+      if (std::abs(to[k] - margins_[k](0).value) >= std::numbers::pi) {
         return {-infinity, kind};
       }
     }
-    const double from_distance = spread_.whiten(work_.data()) / (width() * width());
-    const double power = (degrees_ + static_cast<double>(d)) / 2;
-    return {log_slopes + power * std::log((1 + to_distance) / (1 + from_distance)), kind};
+    return {log_density(from.data()) - (log_kernel(distance) - slopes.value()), kind};
   }
 
+  /// By importance weights while they are even enough to tell anything, else by the chains' path.
   void adapt(const warmup_window& window) {
-    const Index d = center_.size();
-    const auto dimension = static_cast<double>(d);
-    for (const Index k : angles_) {
-      center_[k] = window.mean[k] + wrap_angle(center_[k] - window.mean[k]);
-    }
-    Eigen::MatrixXd points = window.points;
-    for (Index k = 0; k < d; ++k) {
-      if (window.sd[k] > 0) {
-        margins_[k] = fit_margin(window, k);
-      }
-      for (Index s = 0; s < points.cols(); ++s) {
-        points(k, s) = margins_[k].straighten(points(k, s));
+    const Index d = work_.size();
+    std::vector<Index> mine;
+    for (Index s = 0; s < std::ssize(window.steps); ++s) {
+      if (window.steps[s].kind == kind) {
+        mine.push_back(s);
       }
     }
-
-    const Eigen::VectorXd mean = linear_algebra::times(points, window.weights);
-    points = detail::centered(std::move(points), mean);
-    spread_.learn(points, window.weights, window.effective_size);
-    work_ = mean - center_;
-    const double shift = spread_.whiten(work_.data());
-    spread_.add(center_.data(), detail::trust(shift, dimension / window.effective_size),
-                work_.data());
-
-    // Mardia's kurtosis of a t is (degrees - 2) / (degrees - 4) times that of a normal.
-    double second = 0;
-    double fourth = 0;
-    for (Index s = 0; s < points.cols(); ++s) {
-      const double distance = spread_.whiten(&points(0, s));
-      second += window.weights[s] * distance;
-      fourth += window.weights[s] * distance * distance;
+    const Index n = std::ssize(mine);
+    Eigen::MatrixXd points(d, n);
+    Eigen::VectorXd weights(n);
+    double highest = -infinity;
+    for (Index s = 0; s < n; ++s) {
+      points.col(s) = window.points.col(mine[s]);
+      weights[s] = window.steps[mine[s]].log_density - log_density(&points(0, s));
+      highest = std::max(highest, weights[s]);
     }
-    const double excess = fourth / (second * second) * dimension / (dimension + 2) - 1;
-    degrees_ = excess > 0 ? std::min(4 + 2 / excess, most_degrees()) : most_degrees();
+    for (double& weight : weights) {
+      weight = std::exp(weight - highest);
+    }
+    // Truncation at sqrt(n) times the mean (Ionides, 2008) keeps one point from ruling the fit.
+    const double most = weights.sum() / std::sqrt(static_cast<double>(n));
+    for (double& weight : weights) {
+      weight = std::min(weight, most);
+    }
+    weights /= weights.sum();
+    if (n > 0 && 1 / weights.squaredNorm() > 5 + static_cast<double>(d)) {
+      fit_weighted(points, weights);
+    } else {
+      fit_path(window);
+    }
+    // Tails that are too heavy show in the next window's weights, but tails that are too light
+    // hide what lies beyond them. So the search starts wide, as far as the dimension allows.
+    if (window.is_first) {
+      const double a = 0.6 * std::pow(std::min(1.0, 5 / static_cast<double>(d)), 2);
+      for (Index k = 0; k < d; ++k) {
+        margins_[k].widen(a, widening_limits_[k]);
+      }
+    }
   }
 
  private:
-  /// Tails stay heavier than any normal's, at a cost in acceptance that does not grow with d.
-  [[nodiscard]] double most_degrees() const { return 6 + 3 * static_cast<double>(center_.size()); }
-
-  /// sqrt(degrees - 2) would match the covariance, but too narrow costs more than too wide.
-  [[nodiscard]] double width() const { return std::sqrt(degrees_ - 1); }
-
-  /// One step of Fisher scoring for the skew, whose score is u^3 / sqrt(1 + u^2).
-  [[nodiscard]] detail::skewing fit_margin(const warmup_window& window, Index k) const {
-    constexpr double information = 0.51;
-    const detail::skewing last(window.mean[k], window.sd[k], margins_[k].skew());
-    Eigen::VectorXd u(window.weights.size());
-    double mean = 0;
-    double square = 0;
-    for (Index s = 0; s < u.size(); ++s) {
-      u[s] = last.straighten(window.points(k, s)) - window.mean[k];
-      mean += window.weights[s] * u[s];
-      square += window.weights[s] * u[s] * u[s];
+  /// The logarithm of a product of positive numbers, at the price of few logarithms.
+  class log_product {
+   public:
+    void multiply(double factor) {
+      product_ *= factor;
+      if (!(product_ > 1e-100 && product_ < 1e100)) {
+        logarithm_ += std::log(product_);
+        product_ = 1;
+      }
     }
-    const double sd = std::sqrt(square - mean * mean);
-    double step = 0;
-    for (Index s = 0; s < u.size(); ++s) {
-      const double z = (u[s] - mean) / sd;
-      step += window.weights[s] * z * z * z / std::sqrt(1 + z * z) / information;
-    }
-    const double trust = detail::trust(step * step, 1 / (information * window.effective_size));
-    const double skew = trust > 0 ? last.skew() + trust * step : last.skew();
-    return {window.mean[k], window.sd[k], std::clamp(skew, -0.7, 0.7)};
+    [[nodiscard]] double value() const { return logarithm_ + std::log(product_); }
+
+   private:
+    double product_ = 1;
+    double logarithm_ = 0;
+  };
+
+  [[nodiscard]] double log_kernel(double distance) const {
+    return -(degrees_ + static_cast<double>(work_.size())) / 2 * std::log(1 + distance / degrees_);
   }
 
-  Eigen::VectorXd center_;
-  detail::ellipsoid spread_;
+  /// Replaces a point by the t variable that maps to it, and returns the map's log Jacobian.
+  double straighten(double* x) const {
+    for (const Index k : angles_) {
+      const double median = margins_[k](0).value;
+      x[k] = median + wrap_angle(x[k] - median);
+    }
+    log_product slopes;
+    for (Index k = 0; k < work_.size(); ++k) {
+      const detail::on_line origin = margins_[k].inverse(x[k]);
+      x[k] = origin.value;
+      slopes.multiply(origin.slope);
+    }
+    return slopes.value();
+  }
+
+  [[nodiscard]] Eigen::MatrixXd straightened(Eigen::MatrixXd points) const {
+    for (Index s = 0; s < points.cols(); ++s) {
+      straighten(&points(0, s));
+    }
+    return points;
+  }
+
+  /// Up to a constant.
+  [[nodiscard]] double log_density(const double* x) {
+    std::copy_n(x, work_.size(), work_.data());
+    const double log_jacobian = straighten(work_.data());
+    return log_kernel(correlation_.whiten(work_.data())) - log_jacobian;
+  }
+
+  /// Each estimate is the difference between the weighted candidates and the same unweighted, in
+  /// which most of the noise cancels. It is damped by how many numbers it has for how many points.
+  void fit_weighted(const Eigen::MatrixXd& points, const Eigen::VectorXd& weights) {
+    const auto d = static_cast<double>(points.rows());
+    const auto n = static_cast<double>(points.cols());
+    const Eigen::MatrixXd before = straightened(points);
+    const Eigen::VectorXd ratios = n * weights;
+    Eigen::VectorXd u;
+    for (Index k = 0; k < points.rows(); ++k) {
+      u = before.row(k);
+      margins_[k].reweight({u.data(), u.data() + u.size()},
+                           {ratios.data(), ratios.data() + u.size()}, degrees_, n / (n + 3 * d));
+    }
+    const Eigen::MatrixXd after = straightened(points);
+    const Eigen::VectorXd even = Eigen::VectorXd::Constant(points.cols(), 1 / n);
+    const Eigen::VectorXd mean = linear_algebra::times(after, weights);
+    const Eigen::VectorXd plain_mean = linear_algebra::times(before, even);
+    Eigen::MatrixXd change = correlation_.relative_spread(detail::centered(after, mean), weights);
+    change -= correlation_.relative_spread(detail::centered(before, plain_mean), even);
+    const double damping = n / (n + 2 * d * d + 30);
+    correlation_.deform(damping * change);
+    correlation_.standardize();
+  }
+
+  void fit_path(const warmup_window& window) {
+    for (const Index k : angles_) {
+      margins_[k].shift(wrap_angle(window.mean[k] - margins_[k](0).value));
+    }
+    const Eigen::MatrixXd points = straightened(window.points);
+    const Eigen::VectorXd mean = linear_algebra::times(points, window.weights);
+    correlation_.learn(detail::centered(points, mean), window.weights, window.effective_size);
+    work_ = mean;
+    const double noise = static_cast<double>(mean.size()) / window.effective_size;
+    const double trust = detail::trust(correlation_.whiten(work_.data()), noise);
+    const Eigen::VectorXd scales = correlation_.standardize();
+    for (Index k = 0; k < mean.size(); ++k) {
+      margins_[k].compose([&](double u) { return trust * mean[k] + scales[k] * u; });
+    }
+  }
+
   double degrees_ = 0;
-  std::vector<detail::skewing> margins_;
+
+  detail::ellipsoid correlation_;
+  std::vector<detail::quantile_map> margins_;
+  std::vector<double> widening_limits_;
   std::vector<Index> angles_;
   Eigen::VectorXd work_;
 };

@@ -44,21 +44,21 @@ class mixed_proposal {
       far_share_ = std::clamp(2 * rate, 0.1, 0.6);
       guided_share_ = 0.98 - far_share_;
     } else {
-      far_share_ = std::clamp(0.3 + 1.5 * rate, 0.3, 0.92);
+      far_share_ = std::clamp(0.3 + 1.5 * rate, 0.3, 0.95);
       guided_share_ = 0;
     }
+    if (window.is_first && rate > 0.85 && !settled_) {
+      settled_ = true;  // the first guess is as good as a short warm-up could make it
+      return;
+    }
     // The worse the fit, the more there is to gain from a longer warm-up.
-    const Index enough = rate > 0.85                ? 0
-                         : rate > 0.7               ? 400
-                         : rate > 0.4 || was_guided ? 1000
-                                                    : 3000;
-    settled_ = window.steps_so_far >= enough && (was_guided || guided_share_ == 0);
-    if (enough > 0) {
-      far_.adapt(window);
-      near_.adapt(window);
-      if (guided_) {
-        guided_->adapt(window);
-      }
+    const Index enough = rate > 0.7 ? 400 : rate > 0.4 || was_guided ? 800 : 3000;
+    settled_ =
+        !window.is_first && window.steps_so_far >= enough && (was_guided || guided_share_ == 0);
+    far_.adapt(window);
+    near_.adapt(window);
+    if (guided_) {
+      guided_->adapt(window);
     }
   }
 

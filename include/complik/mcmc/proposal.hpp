@@ -21,6 +21,14 @@ struct proposed {
   int kind;
 };
 
+/// What came of one candidate.
+struct step_record {
+  int kind = 0;
+  double log_density = -infinity;  ///< the target's, at the candidate
+  double probability = 0;          ///< of acceptance
+  bool accepted = false;
+};
+
 /// One stretch of warm-up, pooled over the chains, on the unconstrained scale.
 struct warmup_window {
   /// A column a point, angles laid out around their circular mean. Rejected candidates are here
@@ -31,17 +39,18 @@ struct warmup_window {
   Eigen::VectorXd sd;
   double effective_size = 0;  ///< roughly, from the size of the jumps
   Index steps_so_far = 0;     ///< in all chains, this window included
+  bool is_first = false;      ///< of warm-up, or of a further one after chains that mixed badly
 
-  /// For each step, the proposal's `kind` and its probability of acceptance.
-  std::vector<std::pair<int, double>> steps;
+  /// Step s proposed column s of `points`. The columns after them are the chains' starts.
+  std::vector<step_record> steps;
 
   /// The acceptance rate of one kind, with `otherwise` counted as one more step.
   [[nodiscard]] double acceptance_rate(int kind, double otherwise) const {
     double total = otherwise;
     double count = 1;
-    for (const auto& [its_kind, probability] : steps) {
-      total += its_kind == kind ? probability : 0;
-      count += its_kind == kind ? 1 : 0;
+    for (const step_record& step : steps) {
+      total += step.kind == kind ? step.probability : 0;
+      count += step.kind == kind ? 1 : 0;
     }
     return total / count;
   }

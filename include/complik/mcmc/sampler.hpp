@@ -81,47 +81,20 @@ class sampler {
     const Index limit = steps.value_or(std::max<Index>(1000, 200 * goal_.center.size()));
     Index length = std::max<Index>(10, 100 / std::ssize(chains_));
     for (; warmed_ < limit && (steps || !proposal_.settled()); length += 3 * length / 5) {
-      adapt(limit - warmed_ < 2 * length ? limit - warmed_ : length, steps.value_or(0));
+      adapt(limit - warmed_ < 2 * length ? limit - warmed_ : length, steps.value_or(0),
+            warmed_ == 0);
     }
   }
 
-  /// One more window of warm-up. Any draws so far are dropped.
-  void adapt(Index length, Index planned = 0) {
-    kept_.clear();
+  /// Drops the draws so far, at least 200 a chain, and warms up for about as many steps again.
+  void warm_up_again() {
+    const Index unit = length_ / 10;
+    const Index planned = warmed_ + 10 * unit;
+    dropped_ += length_;
     length_ = 0;
-    const Index d = goal_.center.size();
-    const Index count = std::ssize(chains_);
-    warmup_window window;
-    window.points.resize(d, count * (length + 1));
-    window.weights.setZero(window.points.cols());
-    window.steps.resize(count * length);
-    std::vector<Index> origins(window.steps.size());  // the column that each step starts from
-    std::vector<Index> current(count);
-    for (Index c = 0; c < count; ++c) {
-      current[c] = count * length + c;
-      window.points.col(current[c]) = chains_[c].phi();
-    }
-    const progress before{true, warmed_, std::max(planned, warmed_ + length)};
-    run(length, before, [&](Index c, Index first, Index last) {
-      Index here = current[c];
-      for (Index s = c * length + first; s < c * length + last; ++s) {
-        const markov_chain::outcome step = chains_[c].step();
-        const bool counts = step.probability > 0;  // a hopeless candidate may not be finite
-        window.points.col(s) = step.accepted || !counts ? chains_[c].phi() : chains_[c].other_phi();
-        window.weights[s] = step.probability;
-        window.weights[here] += 1 - step.probability;
-        window.steps[s] = {step.kind, step.probability};
-        origins[s] = here;
-        here = step.accepted ? s : here;
-      }
-      current[c] = here;
-    });
-    warmed_ += length;
-    window.steps_so_far = warmed_ * count;
-    describe(window, origins);
-    proposal_.adapt(window);
-    for (markov_chain& one : chains_) {
-      one.use(proposal_);
+    kept_.clear();
+    for (Index k = 1; k <= 4; ++k) {
+      adapt(k * unit, planned, k == 1);
     }
   }
 
@@ -161,12 +134,6 @@ class sampler {
   /// The steps of each chain that were not kept.
   [[nodiscard]] Index warmup_steps() const { return warmed_ + dropped_; }
 
-  /// Counts the draws so far as warm-up, and adapts on as many again.
-  void warm_up_again() {
-    dropped_ += length_;
-    adapt(length_);
-  }
-
  private:
   /// Clear of the streams from which a program may have simulated its data under the same seed.
   static constexpr std::uint64_t first_stream = std::uint64_t{1} << 62U;
@@ -175,6 +142,46 @@ class sampler {
     std::vector<double> values;
     Index accepted = 0;
   };
+
+  /// One window of warm-up, out of `planned` steps if their number is known.
+  void adapt(Index length, Index planned, bool is_first) {
+    const Index d = goal_.center.size();
+    const Index count = std::ssize(chains_);
+    warmup_window window;
+    window.points.resize(d, count * (length + 1));
+    window.weights.setZero(window.points.cols());
+    window.steps.resize(count * length);
+    std::vector<Index> origins(window.steps.size());  // the column that each step starts from
+    std::vector<Index> current(count);
+    for (Index c = 0; c < count; ++c) {
+      current[c] = count * length + c;
+      window.points.col(current[c]) = chains_[c].phi();
+    }
+    const progress before{true, warmed_, std::max(planned, warmed_ + length)};
+    run(length, before, [&](Index c, Index first, Index last) {
+      Index here = current[c];
+      for (Index s = c * length + first; s < c * length + last; ++s) {
+        const step_record step = chains_[c].step();
+        const Eigen::VectorXd& rejected = chains_[c].other_phi();
+        window.points.col(s) =
+            step.accepted || !(rejected.squaredNorm() < infinity) ? chains_[c].phi() : rejected;
+        window.weights[s] = step.probability;
+        window.weights[here] += 1 - step.probability;
+        window.steps[s] = step;
+        origins[s] = here;
+        here = step.accepted ? s : here;
+      }
+      current[c] = here;
+    });
+    warmed_ += length;
+    window.is_first = is_first;
+    window.steps_so_far = warmed_ * count;
+    describe(window, origins);
+    proposal_.adapt(window);
+    for (markov_chain& one : chains_) {
+      one.use(proposal_);
+    }
+  }
 
   /// Has each chain c do `work(c, first, last)` for stretches that make up `steps` steps.
   void run(Index steps, progress state, const std::function<void(Index, Index, Index)>& work) {
@@ -217,7 +224,7 @@ class sampler {
       }
       double jumps = 0;
       for (Index s = 0; s < std::ssize(origins); ++s) {
-        jumps += window.steps[s].second * (x[s] - x[origins[s]]) * (x[s] - x[origins[s]]);
+        jumps += window.steps[s].probability * (x[s] - x[origins[s]]) * (x[s] - x[origins[s]]);
       }
       window.sd[k] = std::sqrt(variance);
       mixing += jumps > 0 ? std::min(1.0, jumps / (2 * steps * variance)) : 0;
