@@ -2,7 +2,7 @@
 
 #include <array>
 #include <complik/core/model.hpp>
-#include <complik/math/dual.hpp>
+#include <complik/math/elementary.hpp>
 #include <concepts>
 #include <span>
 #include <type_traits>
@@ -125,9 +125,9 @@ struct pair_stages {
   template <number V, number S>
   static constexpr bool callable =
       requires(const Model& model, datum<Model, V> x, argument_view<S, locals> at) {
-        { model.pair(x, x, at) } -> number;
+        { model.pair(x, x, at) } -> log_value;
       } || requires(const Model& model, datum<Model, V> x, argument_view<S, locals> at) {
-        { model.pair(x, x, at, model.pair_constants(at)) } -> number;
+        { model.pair(x, x, at, model.pair_constants(at)) } -> log_value;
       };
 
   template <std::copyable Datum, std::copyable Locals, std::destructible Constants>

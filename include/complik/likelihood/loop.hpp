@@ -7,7 +7,7 @@
 #include <complik/core/parallel.hpp>
 #include <complik/likelihood/accumulator.hpp>
 #include <complik/likelihood/table.hpp>
-#include <complik/math/dual.hpp>
+#include <complik/math/elementary.hpp>
 #include <concepts>
 #include <memory>
 #include <span>
@@ -56,11 +56,6 @@ class term_set {
 
 using term_sets = std::vector<std::shared_ptr<const term_set>>;
 
-/// V itself for a value, and its dual in K variables for derivatives.
-template <plain V, int K, int Order>
-using differentiated =
-    std::conditional_t<Order == 0, V, dual<V, std::max(K, 1), std::max(Order, 1)>>;
-
 /// The lanes that the terms of this order run on.
 template <model_type Model, int Order>
 using lanes_for = std::conditional_t<Order == 0, wide_lanes<Model>, narrow_lanes<Model>>;
@@ -75,16 +70,6 @@ void with_order([[maybe_unused]] int order, const Run& run) {
     }
   }
   run.template operator()<0>();
-}
-
-/// A dual's parts, or a plain number as its own one part.
-template <number T>
-[[nodiscard]] inline auto parts_of(const T& x) {
-  if constexpr (plain<T>) {
-    return std::span<const T, 1>(&x, 1);
-  } else {
-    return std::span(x.parts);
-  }
 }
 
 /// The term times its weight, and zero where that is, whatever the term.
@@ -103,9 +88,22 @@ template <number T, std::invocable<Index> Term, std::invocable<Index> Weight>
   const bool by_row = sums.by_row();
   const Index length = sums.length();
   double* const out = sums.parts(count);
+  constexpr bool multiplies = plain<T> && is_log_plus<std::invoke_result_t<Term, Index>>;
   T total(0.0);
+  [[maybe_unused]] V product = 1.0;  // its logarithm belongs to the total
   for (Index row = part.first_row; row < part.last_row; row += lanes<V>) {
-    const T share = weighted(T(term(row)), weight(row));
+    const auto density = term(row);
+    const V w = weight(row);
+    if constexpr (multiplies) {
+      const V next = select(w != 0.0, product * density.factor, product);
+      if (!by_row && all(next > 1e-200 && next < 1e200 && w * w == w)) {
+        total += select(w != 0.0, density.rest, 0.0);
+        product = next;
+        continue;
+      }
+      total += by_row ? V(0.0) : log(std::exchange(product, 1.0));
+    }
+    const T share = weighted(T(value_of(density)), w);
     if (by_row) {
 #pragma GCC unroll 64
       for (Index k = 0; k < count; ++k) {
@@ -116,6 +114,9 @@ template <number T, std::invocable<Index> Term, std::invocable<Index> Weight>
     }
   }
   if (!by_row) {
+    if constexpr (multiplies) {
+      total += log(product);
+    }
 #pragma GCC unroll 64
     for (Index k = 0; k < count; ++k) {
       out[k] = sum_lanes(parts_of(total)[k]);

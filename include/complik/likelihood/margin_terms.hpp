@@ -57,8 +57,8 @@ class margin_terms final : public term_set {
       const auto term = [&](Index row) {
         const std::array places{cells.place(pair.first, row), cells.place(pair.second, row)};
         const differentiated<V, K + 2, Order> density(
-            stages::density(model_, datum_at<Order>(cells[places[0]], K),
-                            datum_at<Order>(cells[places[1]], K + 1), at, constants));
+            value_of(stages::density(model_, datum_at<Order>(cells[places[0]], K),
+                                     datum_at<Order>(cells[places[1]], K + 1), at, constants)));
         record<Order>(density, pair.weight * presence(row), places, map, cells);
         return in_locals<Order>(density);
       };

@@ -25,7 +25,7 @@ class pair_list {
   template <model_type Model>
   pair_list(const Model& model, std::vector<weighted_pair> pairs, Index parameters)
       : pairs_(std::move(pairs)),
-        covariates_(size() + lanes<pack>, pair_stages<Model>::covariates),
+        covariates_(size() + lanes<wide_pack>, pair_stages<Model>::covariates),
         chosen_(pair_stages<Model>::chosen) {
     if (chosen_ == 0) {
       touched_ = index_range(parameters);
@@ -70,7 +70,7 @@ class pair_list {
 template <model_type Model, int Order>
 class pair_locals {
   using stages = pair_stages<Model>;
-  using V = narrow_lanes<Model>;
+  using V = lanes_for<Model, Order>;
   static constexpr int K = stages::locals;
   static constexpr int width = sweep_width(stages::touched);
   using S = differentiated<V, width, Order>;

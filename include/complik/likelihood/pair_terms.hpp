@@ -58,7 +58,7 @@ class pair_terms final : public term_set {
     pair_locals<Model, Order> locals(model_, *pairs_, theta);
     const table& y = data();
     if constexpr (pair_locals<Model, Order>::group > 1 && !stages::has_constants) {
-      if (!sums.by_row() && 2 * y.rows() <= pair_locals<Model, Order>::group) {
+      if (!sums.by_row() && 4 * y.rows() <= pair_locals<Model, Order>::group) {
         locals.for_each_group(
             part, [&](Index first, int count) { add_across_pairs(first, count, locals, sums); });
         return;
@@ -80,30 +80,35 @@ class pair_terms final : public term_set {
   template <int Order>
   [[gnu::flatten]] void add_across_pairs(Index first, int count, pair_locals<Model, Order>& locals,
                                          accumulator& sums) const {
-    using T = differentiated<pack, K, Order>;
+    using V = lanes_for<Model, Order>;
+    using T = differentiated<V, K, Order>;
     const table& y = data();
-    const auto pair_in = [&](int lane) { return (*pairs_)[first + std::min(lane, count - 1)]; };
-    const auto at = locals.template variables<pack, K>(0);
+    const auto pair_in = [last = count - 1,
+                          pairs = &(*pairs_)[first]](int lane) -> const weighted_pair& {
+      return pairs[std::min(lane, last)];
+    };
+    const V pair_weight =
+        generate<V>([&](int lane) { return lane < count ? pair_in(lane).weight : 0; });
+    const auto at = locals.template variables<V, K>(0);
     T total(0.0);
     for (Index row = 0; row < y.rows(); ++row) {
       const auto gather = [&](Index weighted_pair::*variable) {
-        return make_datum<Model, pack>([&](int k) {
-          return generate<pack>(
-              [&](int lane) { return y.column(pair_in(lane).*variable, k)[row]; });
+        return make_datum<Model, V>([&](int k) {
+          return generate<V>([&](int lane) { return y.column(pair_in(lane).*variable, k)[row]; });
         });
       };
-      const pack weight = generate<pack>([&](int lane) {
-        return lane < count ? pair_in(lane).weight * pair_presence<double>(y, pair_in(lane), row)
-                            : 0;
-      });
-      total += weighted(T(stages::density(model_, gather(&weighted_pair::first),
-                                          gather(&weighted_pair::second), at, no_constants{})),
-                        weight);
+      const V weight =
+          pair_weight * (y.complete() ? V(y.weight()[row]) : generate<V>([&](int lane) {
+            return pair_presence<double>(y, pair_in(lane), row);
+          }));
+      const auto density = stages::density(model_, gather(&weighted_pair::first),
+                                           gather(&weighted_pair::second), at, no_constants{});
+      total += weighted(T(value_of(density)), weight);
     }
     if constexpr (Order == 0) {
       *sums.value() += sum_lanes(total);
     } else {
-      std::array<lane_array<pack>, T::size> by_lane;
+      std::array<lane_array<V>, T::size> by_lane;
       for (int k = 0; k < T::size; ++k) {
         by_lane[k] = to_lanes(total.parts[k]);
       }

@@ -1,8 +1,10 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <boost/container/small_vector.hpp>
 #include <complik/math/elementary.hpp>
+#include <utility>
 
 namespace complik {
 
@@ -20,12 +22,22 @@ template <number S>
 class beta_fraction {
  public:
   /// For odds r = `odds_scale` x. The scale goes into the coefficients, and x stays a plain number.
-  beta_fraction(const S& a, const S& b, const S& odds_scale)
+  [[gnu::flatten]] beta_fraction(const S& a, const S& b, const S& odds_scale)
       : switch_(primal(a + 1.0) / (primal(b + 1.0) * primal(odds_scale))) {
-    std::array tails{tail(a, b, odds_scale), tail(b, a, 1.0 / odds_scale)};
-    levels_.push_back({tails[0].first_level(), tails[1].first_level()});
-    for (int n = 1; n < deepest && !(tails[0].converged() && tails[1].converged()); ++n) {
-      levels_.push_back({tails[0].level(n), tails[1].level(n)});
+    const S inverse_scale = 1.0 / odds_scale;
+    const pack lane = detail::generate<pack>([](int k) { return k; });
+    std::array tails{convergence{switch_}, convergence{1 / switch_}};
+    for (int first = 0; depth_[0] == first && first < deepest; first += width) {
+      block& levels = blocks_.emplace_back(unset{});
+      const std::array bounds{fill(levels[0], lane + first, a, b, odds_scale),
+                              fill(levels[1], lane + first, b, a, inverse_scale)};
+      for (int k = 0; k < width && depth_[0] == first + k; ++k) {
+        const double change =
+            max(tails[0].add(levels[0], bounds[0], k), tails[1].add(levels[1], bounds[1], k));
+        for (int order = 0; order < 3; ++order) {
+          depth_[order] += depth_[order] == first + k && change > tolerances[order] ? 1 : 0;
+        }
+      }
     }
   }
 
@@ -36,92 +48,117 @@ class beta_fraction {
   /// the reciprocal of x.
   template <condition_type Condition, number X>
   [[nodiscard]] promoted<S, X> operator()(const Condition& upper, const X& x) const {
-    using T = promoted<S, X>;
-    const X x_squared = square(x);
+    const auto [current, carried, previous] = recur<order_of<promoted<S, X>>>(upper, x, 0);
+    return previous / current;
+  }
+
+ private:
+  template <number T>
+  static constexpr int order_of = detail::anatomy<T>::order;
+
+  static constexpr int width = lanes<pack>;
+  static constexpr int parts = sizeof(S) / sizeof(double);
+  /// About 5 min(a, b)^(1/3) levels are needed, so this serves until both pass 1e10.
+  static constexpr int deepest = 16384;
+  /// A level that changes F by less is left out of the value, its first, or its second derivatives.
+  static constexpr std::array tolerances{2e-14, 1e-12, 1e-9};
+
+  /// One tail's coefficients at a pack's worth of levels: each dual part, then each level.
+  struct coefficients {
+    std::array<detail::lane_array<pack>, parts> p;
+    std::array<detail::lane_array<pack>, parts> g;
+  };
+  struct unset {};
+  struct block : std::array<coefficients, 2> {
+    explicit block(unset /*tag*/) {}  // spares clearing what `fill` overwrites
+  };
+
+  /// Finds the coefficients of levels n, a level a lane, and returns a bound on each g. At an
+  /// integer b the value terminates but its derivatives do not, so the bound is kept from zero.
+  static detail::lane_array<pack> fill(coefficients& levels, const pack& n, const S& a, const S& b,
+                                       const S& scale) {
+    const pack m = max(n, 1.0);  // level 0 has no g
+    const auto step = scale / (a + 2.0 * n);
+    const auto below = 1.0 / (a + (2.0 * m - 1.0));
+    const auto gap = b - n;
+    const auto sum = (a + b) + (m - 1.0);
+    const auto p = step * (n + n * gap * below + (a + n) * (1.0 - gap) / (a + (2.0 * n + 1.0)));
+    const auto smooth = n * step * square(below) * scale * (a + (m - 1.0)) / (a + (2.0 * m - 2.0));
+    const auto g = smooth * gap * sum;
+    const auto first_p = scale * (1.0 - b) / (a + 1.0);  // p_0, with a/a cancelled
+    const auto all_p = select(n == 0.0, first_p, p);
+#pragma GCC unroll 32
+    for (int k = 0; k < parts; ++k) {
+      detail::store(levels.p[k].data(), detail::parts_of(all_p)[k]);
+      detail::store(levels.g[k].data(), detail::parts_of(g)[k]);
+    }
+    return detail::to_lanes(select(
+        n == 0.0, -1.0, primal(smooth) * max(abs(primal(gap)), 1.0) * max(primal(sum), 1.0)));
+  }
+
+  /// Follows the convergents at x, the slowest point of a tail.
+  struct convergence {
+    double x;
+    double inverse_ratio = 0;  // of successive denominators
+    double change = 1;
+
+    /// A bound on what one more level changes.
+    double add(const coefficients& levels, const detail::lane_array<pack>& bounds, int k) {
+      const double next = 1 / ((1 + levels.p[0][k] * x) + (levels.g[0][k] * x * x) * inverse_ratio);
+      change *= bounds[k] < 0 ? 1 : abs(bounds[k] * x * x * next * inverse_ratio);
+      inverse_ratio = next;
+      return change;
+    }
+  };
+
+  /// The backward recurrence down to level `last`, with derivatives up to this order. Deeper levels
+  /// than those derivatives need are run at a lower order.
+  template <int Order, condition_type Condition, number X>
+  [[nodiscard]] auto recur(const Condition& upper, const X& argument, int last) const {
+    using full = promoted<promoted<S, X>, typename detail::lanes_of<Condition>::type>;
+    using T = typename detail::anatomy<full>::template at_order<Order>;
     T current(1.0);
     T carried(0.0);
-    T previous = current;
-    for (std::size_t n = levels_.size(); n-- > 0;) {
-      const auto& [lower_tail, upper_tail] = levels_[n];
+    T previous(1.0);
+    if constexpr (Order > 0) {
+      const auto deeper = recur<Order - 1>(upper, argument, depth_[Order]);
+      current = detail::at_order<Order, full>(deeper[0]);
+      carried = detail::at_order<Order, full>(deeper[1]);
+    }
+    const auto x = detail::at_order<Order, X>(argument);
+    const auto x_squared = square(x);
+    for (unsigned n = depth_[Order]; n-- > static_cast<unsigned>(last);) {
+      const block& levels = blocks_[n / width];
+      const auto coefficient = [&](auto coefficients::*which) {
+        return select(upper, scalar<Order>(levels[1].*which, n % width),
+                      scalar<Order>(levels[0].*which, n % width));
+      };
       previous = current;
-      current = (1.0 + select(upper, upper_tail.p, lower_tail.p) * x) * previous + carried;
-      carried = select(upper, upper_tail.g, lower_tail.g) * x_squared * previous;
+      current = (1.0 + coefficient(&coefficients::p) * x) * previous + carried;
+      carried = coefficient(&coefficients::g) * x_squared * previous;
       if (n % 16 == 15) {  // only the ratio matters, and a deep fraction would overflow
         const auto unit = 1.0 / primal(current);
         current *= unit;
         carried *= unit;
       }
     }
-    return previous / current;
+    return std::array{current, carried, previous};
   }
 
- private:
-  /// About 5 min(a, b)^(1/3) levels are needed, so this serves until both pass 1e10.
-  static constexpr int deepest = 16384;
-
-  struct coefficients {
-    S p;
-    S g;
-  };
-
-  /// Produces one tail's levels in order, and bounds what the latest changed at the switch.
-  class tail {
-   public:
-    tail(const S& a, const S& b, const S& scale)
-        : a_(a),
-          b_(b),
-          scale_(scale),
-          inverse_odd_(1.0 / (a + 1.0)),
-          x_(primal(a + 1.0) / (primal(b + 1.0) * primal(scale))) {}
-
-    [[nodiscard]] coefficients first_level() {
-      const S p = (1.0 - b_) * inverse_odd_ * scale_;
-      inverse_ratio_ = 1 / (1 + primal(p) * x_);
-      return {p, S(0.0)};
+  template <int Order>
+  [[nodiscard]] static auto scalar(const std::array<detail::lane_array<pack>, parts>& level_parts,
+                                   unsigned k) {
+    using T = typename detail::anatomy<S>::template at_order<Order>;
+    if constexpr (plain<T>) {
+      return level_parts[0][k];
+    } else {
+      return detail::partwise<T>([&](int part) { return level_parts[part][k]; });
     }
-
-    [[nodiscard]] coefficients level(int level) {
-      const double n = level;
-      const S below = inverse_odd_;  // 1/(a + 2n - 1)
-      const S even = a_ + 2 * n;
-      const S inverse_product = 1.0 / (even * (even + 1.0));
-      const S scaled_inverse_even = scale_ * inverse_product * (even + 1.0);
-      inverse_odd_ = inverse_product * even;  // 1/(a + 2n + 1)
-      // (a + n - 1)/(a + 2n - 2), which at n = 1 is 1 however small a is
-      const S lead = level == 1 ? scale_ : (a_ + (n - 1)) * last_scaled_inverse_even_;
-      last_scaled_inverse_even_ = scaled_inverse_even;
-
-      const S gap = b_ - n;
-      const S sum = a_ + b_ + (n - 1);
-      const S common = n * below * scaled_inverse_even;
-      const S p = common * gap + (n + (a_ + n) * (1.0 - gap) * inverse_odd_) * scaled_inverse_even;
-      const S smooth = common * below * lead;
-      const S g = smooth * gap * sum;
-
-      // At an integer b the value terminates but its derivatives do not, so `gap` and `sum` are
-      // not allowed to make the bound small.
-      const double inverse_ratio = 1 / (1 + (primal(p) + primal(g) * x_ * inverse_ratio_) * x_);
-      change_ *= abs(primal(smooth) * square(x_) * inverse_ratio * inverse_ratio_) *
-                 max(abs(primal(gap)), 1.0) * max(primal(sum), 1.0);
-      inverse_ratio_ = inverse_ratio;
-      return {p, g};
-    }
-
-    [[nodiscard]] bool converged() const { return !(change_ > 1e-13); }
-
-   private:
-    S a_;
-    S b_;
-    S scale_;
-    S inverse_odd_;
-    S last_scaled_inverse_even_ = 0.0;
-    double x_;
-    double inverse_ratio_ = 1;  // of successive convergents' denominators
-    double change_ = 1;
-  };
+  }
 
   double switch_;
-  boost::container::small_vector<std::array<coefficients, 2>, 48> levels_;
+  std::array<int, 3> depth_{};  // the levels that each order of derivative needs
+  boost::container::small_vector<block, 48 / width> blocks_;
 };
 
 }  // namespace complik

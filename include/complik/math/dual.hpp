@@ -3,6 +3,7 @@
 #include <array>
 #include <complik/math/pack.hpp>
 #include <concepts>
+#include <span>
 #include <type_traits>
 #include <utility>
 
@@ -113,11 +114,51 @@ namespace detail {
 template <number Result, std::invocable<int> Part>
 [[nodiscard]] inline Result partwise(const Part& part) {
   Result result;
-#pragma GCC unroll 64
-  for (int k = 0; k < Result::size; ++k) {
-    result.parts[k] = part(k);
-  }
+  [&]<int... K>(std::integer_sequence<int, K...>) {
+    ((result.parts[K] = part(K)), ...);
+  }(std::make_integer_sequence<int, Result::size>());
   return result;
+}
+
+/// A dual's parts, or a plain number as its own one part.
+template <number T>
+[[nodiscard]] inline auto parts_of(const T& x) {
+  if constexpr (plain<T>) {
+    return std::span<const T, 1>(&x, 1);
+  } else {
+    return std::span(x.parts);
+  }
+}
+
+/// V itself for a value, and its dual in K variables for derivatives.
+template <plain V, int K, int Order>
+using differentiated =
+    std::conditional_t<Order == 0, V, dual<V, (K > 0 ? K : 1), (Order > 0 ? Order : 1)>>;
+
+/// What a number type is made of, and the same type with derivatives up to another order.
+template <number T>
+struct anatomy {
+  static constexpr int order = 0;
+  template <int>
+  using at_order = T;
+};
+template <plain T, int K, int Order>
+struct anatomy<dual<T, K, Order>> {
+  static constexpr int order = Order;
+  template <int Other>
+  using at_order = differentiated<T, K, Other>;
+};
+
+/// x with its derivatives cut off above this order, or filled up to it with zeros.
+template <int Order, number Like, number T>
+[[nodiscard]] inline auto at_order(const T& x) {
+  using result = typename anatomy<Like>::template at_order<Order>;
+  if constexpr (plain<result>) {
+    return result(primal(x));
+  } else {
+    const auto parts = parts_of(x);
+    return partwise<result>([&](int k) { return k < std::ssize(parts) ? parts[k] : 0.0; });
+  }
 }
 
 template <class A, class B>
@@ -129,6 +170,17 @@ template <plain T, int K, int Order>
 }
 
 }  // namespace detail
+
+/// x with a more accurate value, and the derivatives that it had.
+template <number T>
+[[nodiscard]] inline T with_value(T x, const std::remove_cvref_t<decltype(primal(x))>& value) {
+  if constexpr (plain<T>) {
+    return value;
+  } else {
+    x.parts[0] = value;
+    return x;
+  }
+}
 
 /// f(x), given f and its first two derivatives at the value of x. This adds a function to duals.
 template <plain T, int K, int Order>

@@ -171,6 +171,40 @@ template <number A, number B>
                 high + log1p(exp(low - high)));
 }
 
+/// log(factor) + rest, not yet taken. A pair density may return this in place of a number, and a
+/// sum of many then multiplies the factors and takes one logarithm.
+template <number T>
+struct log_plus {
+  log_plus(const T& positive, const T& added) : factor(positive), rest(added) {}
+  [[nodiscard]] T value() const { return log(factor) + rest; }
+
+  T factor;
+  T rest;
+};
+
+namespace detail {
+
+template <class T>
+inline constexpr bool is_log_plus = false;
+template <class T>
+inline constexpr bool is_log_plus<log_plus<T>> = true;
+
+}  // namespace detail
+
+/// What a log density returns.
+template <class T>
+concept log_value = number<T> || detail::is_log_plus<T>;
+
+/// A log density as a number.
+template <log_value T>
+[[nodiscard]] inline auto value_of(const T& x) {
+  if constexpr (number<T>) {
+    return x;
+  } else {
+    return x.value();
+  }
+}
+
 /// c[0] + c[1] x + ..., by Horner's rule. Derivatives cost one more pass an order.
 template <number T>
 [[nodiscard]] inline T polynomial(std::span<const double> c, const T& x) {

@@ -6,6 +6,7 @@
 #include <concepts>
 #include <cstddef>
 #include <type_traits>
+#include <utility>
 
 // A pack is several doubles that are computed on at once. It acts as a number, except that a
 // comparison gives a mask, one truth value a lane, which goes to `select`, `any` or `all`.
@@ -29,9 +30,9 @@ inline void store(double* to, double x) { *to = x; }
 template <class Result, class Operation, class... Operands>
 [[nodiscard]] inline Result registerwise(const Operation& operation, const Operands&... operands) {
   Result result;
-#pragma GCC unroll 4
-  for (std::size_t k = 0; k < result.registers.size(); ++k) {
-    result.registers[k] = operation(operands.registers[k]...);
+  result.registers[0] = operation(operands.registers[0]...);
+  if constexpr (sizeof(result.registers) > sizeof(result.registers[0])) {
+    result.registers[1] = operation(operands.registers[1]...);
   }
   return result;
 }
@@ -65,17 +66,14 @@ struct basic_mask {
 
 template <int Registers>
 struct basic_pack {
+  static_assert(Registers == 1 || Registers == 2);
+
   using mask = basic_mask<Registers>;
 
   std::array<batch, Registers> registers;
 
   basic_pack() = default;
-  basic_pack(double x) {
-#pragma GCC unroll 4
-    for (batch& part : registers) {
-      part = batch(x);
-    }
-  }
+  basic_pack(double x) { registers.front() = registers.back() = batch(x); }
 
   friend basic_pack operator-(const basic_pack& a) {
     return registerwise<basic_pack>([](batch x) { return -x; }, a);
@@ -124,9 +122,9 @@ template <int Registers>
 
 template <int Registers>
 inline void store(double* to, const basic_pack<Registers>& x) {
-#pragma GCC unroll 4
-  for (int k = 0; k < Registers; ++k) {
-    x.registers[k].store_unaligned(to + k * batch::size);
+  x.registers[0].store_unaligned(to);
+  if constexpr (Registers == 2) {
+    x.registers[1].store_unaligned(to + batch::size);
   }
 }
 
@@ -156,11 +154,7 @@ struct detail::lanes_of<detail::basic_mask<Registers>> {
 
 template <int Registers>
 [[nodiscard]] inline bool any(const detail::basic_mask<Registers>& condition) {
-  detail::batch_mask either = condition.registers[0];
-  for (int k = 1; k < Registers; ++k) {
-    either = either | condition.registers[k];
-  }
-  return xsimd::any(either);
+  return xsimd::any(condition.registers.front() | condition.registers.back());
 }
 
 template <int Registers>
@@ -197,10 +191,10 @@ template <plain T>
     return *from;
   } else {
     T x;
-#pragma GCC unroll 4
-    for (auto& part : x.registers) {
-      part = part.load_unaligned(from);
-      from += part.size;
+    auto& first = x.registers[0];
+    first = first.load_unaligned(from);
+    if constexpr (sizeof(x) > sizeof(first)) {
+      x.registers[1] = first.load_unaligned(from + first.size);
     }
     return x;
   }
@@ -216,26 +210,36 @@ template <plain T>
 /// The pack whose lane k is lane(k).
 template <plain T, std::invocable<int> Lane>
 [[nodiscard]] inline T generate(const Lane& lane) {
-  lane_array<T> values;
-#pragma GCC unroll 16
-  for (int k = 0; k < lanes<T>; ++k) {
-    values[k] = lane(k);
+  if constexpr (std::is_arithmetic_v<T>) {
+    return lane(0);
+  } else {
+    // Built in registers: a wide load of what was just stored a double at a time would stall.
+    T x;
+    using part = typename decltype(x.registers)::value_type;
+    const auto from = [&]<int... K>(int first, std::integer_sequence<int, K...>) {
+      return part{static_cast<double>(lane(first + K))...};
+    };
+    x.registers[0] = from(0, std::make_integer_sequence<int, part::size>());
+    if constexpr (sizeof(x) > sizeof(part)) {
+      x.registers[1] = from(part::size, std::make_integer_sequence<int, part::size>());
+    }
+    return x;
   }
-  return load<T>(values.data());
 }
 
-template <plain T>
-[[nodiscard]] inline double sum_lanes(const T& x) {
-  lane_array<T> values = to_lanes(x);
-#pragma GCC unroll 4
-  for (int half = lanes<T> / 2; half > 0; half /= 2) {
-#pragma GCC unroll 8
-    for (int k = 0; k < half; ++k) {
-      values[k] += values[k + half];
-    }
-  }
-  return values[0];
+[[nodiscard]] inline double sum_lanes(double x) { return x; }
+
+#ifdef COMPLIK_USE_XSIMD
+template <int Registers>
+[[nodiscard]] inline double sum_lanes(const basic_pack<Registers>& x) {
+  const batch sum = Registers == 1 ? x.registers[0] : x.registers.front() + x.registers.back();
+#if XSIMD_VERSION_MAJOR >= 9
+  return xsimd::reduce_add(sum);
+#else
+  return xsimd::hadd(sum);
+#endif
 }
+#endif
 
 }  // namespace detail
 

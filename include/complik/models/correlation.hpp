@@ -31,10 +31,11 @@ struct correlation_options {
 template <number S>
 struct correlation_gaps {
   explicit correlation_gaps(const S& quotient)
-      : below_one(2.0 / (1.0 + 1.0 / quotient)), above_minus_one(2.0 / (1.0 + quotient)) {}
+      : above_minus_one(2.0 / (1.0 + quotient)),
+        below_one(with_value(2.0 - above_minus_one, primal(quotient) * primal(above_minus_one))) {}
 
-  S below_one;
   S above_minus_one;
+  S below_one;
 };
 
 namespace detail {

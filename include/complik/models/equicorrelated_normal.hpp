@@ -190,12 +190,7 @@ struct equicorrelated_normal {
   /// 1 + m rho with one rounding, since it cancels at the lower end of rho's range.
   template <number S>
   [[nodiscard]] static S one_plus(double m, const S& rho) {
-    const double value = std::fma(m, primal(rho), 1.0);
-    if constexpr (plain<S>) {
-      return value;
-    } else {
-      return chain(rho, value, m, 0.0);
-    }
+    return with_value(1.0 + m * rho, std::fma(m, primal(rho), 1.0));
   }
 
   template <number S>

@@ -111,8 +111,8 @@ class max_stable : public Dependence {
     requires requires(const Dependence& dependence) { dependence.parts(x, y, stages...); }
   {
     const auto parts = this->parts(x, y, stages...);
-    return log(parts.near * parts.far + parts.mixed) + (parts.log_factor - parts.exponent) -
-           2.0 * (x[1] + y[1]);
+    return log_plus(parts.near * parts.far + parts.mixed,
+                    (parts.log_factor - parts.exponent) - 2.0 * (x[1] + y[1]));
   }
 
   template <number V, std::copyable Theta>
