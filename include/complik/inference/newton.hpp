@@ -126,7 +126,7 @@ class newton_ascent {
       quiet = level ? quiet + 1 : 0;
       if (level && newton.escape.size() > 0 && escape(newton.escape)) {
         quiet = 0;
-      } else if (quiet > 2 || !advance(newton)) {
+      } else if (quiet > 2 || !(advance(newton) || slide(newton))) {
         state_.status = at_rest(newton) ? fit_status::converged : fit_status::stalled;
         break;
       }
@@ -253,6 +253,27 @@ class newton_ascent {
       }
     }
     return false;
+  }
+
+  /// Where the Newton step runs into a joint constraint, such as positive definiteness, moves one
+  /// coordinate at a time, since most are still free.
+  bool slide(const newton_step& newton) {
+    const surface_point& at = state_.at;
+    Eigen::VectorXd phi = at.phi;
+    double best = at.value;
+    for (Index k = 0; k < phi.size() && newton.decrement > 1e-4 * state_.size; ++k) {
+      Eigen::VectorXd step = Eigen::VectorXd::Zero(phi.size());
+      step[k] = at.score[k] / std::max(std::abs(at.sensitivity(k, k)), 1e-300);
+      double t = std::min(1.0, reach(step));
+      for (int trial = 0; trial < 3 && state_.held[k] == 0; ++trial, t /= 4) {
+        if (const double value = function_.value(moved(phi, t, step)); value > best) {
+          best = value;
+          phi = moved(phi, t, step);
+          break;
+        }
+      }
+    }
+    return best > at.value + 1e-4 * state_.size && move_to(phi, at.value);
   }
 
   /// Doubles a step that keeps falling short, for as long as that gains something.
