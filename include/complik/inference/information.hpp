@@ -24,10 +24,12 @@ enum class variability {
   empirical,  ///< the plain sum of u_i u_i' over rows or clusters
   kernel,     ///< for rows in time order
   simulated,  ///< from data drawn from the fitted model; serves a single realization too
+  expected,   ///< marks a result of `expected_information`, whose H is an expectation too
 };
 
 [[nodiscard]] inline std::string to_string(variability method) {
-  constexpr const char* names[] = {"automatic", "jackknife", "empirical", "kernel", "simulated"};
+  constexpr const char* names[] = {"automatic", "jackknife", "empirical",
+                                   "kernel",    "simulated", "expected"};
   return names[static_cast<int>(method)];
 }
 

@@ -26,6 +26,9 @@ namespace detail {
 
 inline void check_options(const sandwich_options& options, Index rows, Index d) {
   const variability method = options.variability;
+  if (method == variability::expected) {
+    refuse("sandwich: the expected H and J come from expected_information");
+  }
   if (!options.clusters.empty() && std::ssize(options.clusters) != rows) {
     refuse("sandwich: there are ", options.clusters.size(), " cluster labels for ", rows, " rows");
   }
