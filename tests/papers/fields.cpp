@@ -234,3 +234,16 @@ TEST_CASE("two spins that never show one combination are reported as separated")
   CHECK(fit.status == cl::fit_status::unbounded);
   CHECK_THAT(fit.warnings.back(), Says("field_1, field_2, beta_1_2;"));
 }
+
+TEST_CASE("the complete House votes are separated in three couplings", "[data]") {
+  const cl::table file = cl::read_csv(support::data_path("house_votes_1984.csv"));
+  const std::vector<std::string> votes(file.names().begin() + 1, file.names().end());
+  const MatrixXd y = file.numbers(votes);
+  for (Index i = 0; i < y.rows(); ++i) {  // the cause: nobody opposes vote 5 to both 4 and 6
+    CHECK((y.row(i).hasNaN() || y(i, 4) == y(i, 3) || y(i, 4) == y(i, 5)));
+  }
+  const cl::fit_result fit = cl::maximize(cl::full_conditional(cl::ising{}, y, {.names = votes}));
+  CHECK(fit.status == cl::fit_status::unbounded);
+  CHECK_THAT(fit.warnings.front(), Says("203 of 435 rows"));
+  CHECK_THAT(fit.warnings.back(), Says(": beta_V4_V5, beta_V4_V6, beta_V5_V6;"));
+}
