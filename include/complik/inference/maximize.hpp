@@ -22,16 +22,6 @@ namespace complik {
 
 namespace detail {
 
-/// "alpha = 1, beta = 2".
-[[nodiscard]] inline std::string describe_point(const std::vector<parameter>& parameters,
-                                                const Eigen::VectorXd& theta) {
-  std::string point;
-  for (Index k = 0; k < std::min<Index>(theta.size(), 12); ++k) {
-    point += text(k > 0 ? ", " : "", parameters[k].name, " = ", theta[k]);
-  }
-  return theta.size() > 12 ? point + ", ..." : point;
-}
-
 /// Throws, naming the first row whose log density at theta is not finite.
 [[noreturn]] inline void refuse_point(const any_likelihood& likelihood,
                                       const Eigen::VectorXd& theta) {
