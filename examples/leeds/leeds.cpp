@@ -8,42 +8,19 @@
 
 #include <array>
 #include <complik/complik.hpp>
-#include <complik/io/csv.hpp>
 #include <cstdio>
 #include <exception>
 #include <iostream>
 #include <string>
 #include <vector>
 
+#include "months.hpp"
+
 namespace cl = complik;
 
 namespace {
 
-const cl::variable_names pollutants{"NO", "NO2", "O3", "SO2", "PM10"};
-
-struct monthly_maxima {
-  Eigen::MatrixXd x;       ///< a row a month, a column a pollutant
-  Eigen::VectorXd decade;  ///< decades since 2001
-};
-
-double decades(double year, double month) { return (year + (month - 0.5) / 12 - 2001) / 10; }
-
-/// The months in which all five were measured, as in the paper.
-monthly_maxima read_complete_months(const std::string& path) {
-  const cl::table file = cl::read_csv(path);
-  const Eigen::MatrixXd x = file.numbers(pollutants);
-  const Eigen::MatrixXd dates = file.numbers({"year", "month"});
-  monthly_maxima months{x, Eigen::VectorXd(x.rows())};
-  cl::Index kept = 0;
-  for (cl::Index i = 0; i < x.rows(); ++i) {
-    if (!x.row(i).hasNaN()) {
-      months.x.row(kept) = x.row(i);
-      months.decade[kept++] = decades(dates(i, 0), dates(i, 1));
-    }
-  }
-  std::cout << path << ": " << kept << " of " << x.rows() << " months are complete\n";
-  return {months.x.topRows(kept), months.decade.head(kept)};
-}
+using namespace leeds;
 
 /// Sixteen winters from the model as it was fitted to the real data.
 monthly_maxima simulate_months() {
@@ -88,9 +65,7 @@ void print_row(const std::string& label, const std::vector<std::string>& cells) 
 
 void analyze(const monthly_maxima& months) {
   const cl::coles_tawn model;
-  const cl::gev_margins margins(
-      months.x, months.decade,
-      {.names = pollutants, .covariate_names = {"per_decade"}, .min_likelihood_ratio = 3.841});
+  const cl::gev_margins margins = fit_margins(months);
   std::cout << "\nGEV margins, with a trend where it is significant at 5%\n" << margins;
 
   // The paper's posteriors take the margins as known. The default carries their uncertainty.
