@@ -52,6 +52,7 @@
 #include <complik/mcmc/diagnostics.hpp>
 #include <complik/mcmc/draws.hpp>
 #include <complik/mcmc/ellipsoid.hpp>
+#include <complik/mcmc/funnel.hpp>
 #include <complik/mcmc/hamiltonian.hpp>
 #include <complik/mcmc/independence.hpp>
 #include <complik/mcmc/metropolis.hpp>

@@ -88,6 +88,20 @@ TEST_CASE("a curved density matches quadrature") {
       sample, [](const VectorXd& x) { return x[0] * x[1]; }, moment / mass);
 }
 
+TEST_CASE("the fitted independence proposal is exact on a funnel, and mixes well") {
+  // x is standard normal, and y given x normal with standard deviation exp(x / 3).
+  const auto funnel = [](const VectorXd& x) {
+    return -x[0] * x[0] / 2 - x[0] / 3 - x[1] * x[1] * std::exp(-2 * x[0] / 3) / 2;
+  };
+  const cl::draws sample =
+      cl::metropolis(funnel, VectorXd::Zero(2), {.proposal = cl::independence(), .draws = 50000});
+  check_mean(
+      sample, [](const VectorXd& x) { return x[0] * x[0]; }, 1);
+  check_mean(
+      sample, [](const VectorXd& x) { return x[0] * x[1] * x[1]; }, 2 * std::exp(2.0 / 9) / 3);
+  CHECK(sample.acceptance_rate() > 0.85);
+}
+
 TEST_CASE("gradients carry the mixture through a hundred skewed parameters") {
   // Logarithms of Gamma(2) variables.
   const int d = 100;

@@ -6,6 +6,7 @@
 #include <complik/core/random.hpp>
 #include <complik/math/linear_algebra.hpp>
 #include <complik/mcmc/ellipsoid.hpp>
+#include <complik/mcmc/funnel.hpp>
 #include <complik/mcmc/proposal.hpp>
 #include <complik/mcmc/quantile_map.hpp>
 #include <complik/mcmc/target.hpp>
@@ -15,8 +16,9 @@
 namespace complik {
 
 /// Candidates that ignore the current point: a multivariate Student t, each of whose margins is
-/// then bent to the target's own. Warm-up fits the margins and the correlations. Where the fit is
-/// good, draws are nearly independent.
+/// then bent to the target's own. Warm-up fits the margins, the correlations and, for a few
+/// parameters, how the spread of each depends on the others. Where the fit is good, draws are
+/// nearly independent.
 class independence {
  public:
   static constexpr int kind = 1;
@@ -24,7 +26,7 @@ class independence {
   void start(const target& goal) {
     const Index d = goal.center.size();
     // Tails heavier than any normal's, at a cost in acceptance that does not grow with d.
-    degrees_ = 10 + 3 * static_cast<double>(d);
+    degrees_ = 6 + 3 * static_cast<double>(d);
     correlation_ = detail::ellipsoid(goal.covariance);
     const Eigen::VectorXd scales = correlation_.standardize();
     margins_.clear();
@@ -49,6 +51,7 @@ class independence {
       distance += work_[k] * work_[k];
       to[k] = 0;
     }
+    const double log_jacobian = funnel_.apply(work_.data());
     correlation_.add(to.data(), 1, work_.data());
     log_product slopes;
     for (Index k = 0; k < to.size(); ++k) {
@@ -62,7 +65,8 @@ class independence {
         return {-infinity, kind};
       }
     }
-    return {log_density(from.data()) - (log_kernel(distance) - slopes.value()), kind};
+    return {log_density(from.data()) - (log_kernel(distance) - log_jacobian - slopes.value()),
+            kind};
   }
 
   /// By importance weights while they are even enough to tell anything, else by the chains' path.
@@ -98,9 +102,11 @@ class independence {
       fit_path(window);
     }
     // Tails that are too heavy show in the next window's weights, but tails that are too light
-    // hide what lies beyond them. So the search starts wide, as far as the dimension allows.
+    // hide what lies beyond them. So the search starts wide, the more so the worse the fit and the
+    // fewer the parameters.
     if (window.is_first) {
-      const double a = 0.6 * std::pow(std::min(1.0, 5 / static_cast<double>(d)), 2);
+      const double misfit = std::min(1.0, (1 - window.acceptance_rate(kind, 0.5)) / 0.3);
+      const double a = 0.6 * std::pow(misfit * std::min(1.0, 5 / static_cast<double>(d)), 2);
       for (Index k = 0; k < d; ++k) {
         margins_[k].widen(a, widening_limits_[k]);
       }
@@ -151,11 +157,22 @@ class independence {
     return points;
   }
 
+  /// Straightened points with their correlations and the funnel undone too.
+  [[nodiscard]] Eigen::MatrixXd spherical(Eigen::MatrixXd points) const {
+    for (Index s = 0; s < points.cols(); ++s) {
+      correlation_.whiten(&points(0, s));
+      funnel_.undo(&points(0, s));
+    }
+    return points;
+  }
+
   /// Up to a constant.
   [[nodiscard]] double log_density(const double* x) {
     std::copy_n(x, work_.size(), work_.data());
-    const double log_jacobian = straighten(work_.data());
-    return log_kernel(correlation_.whiten(work_.data())) - log_jacobian;
+    double log_jacobian = straighten(work_.data());
+    correlation_.whiten(work_.data());
+    log_jacobian += funnel_.undo(work_.data());
+    return log_kernel(work_.squaredNorm()) - log_jacobian;
   }
 
   /// Each estimate is the difference between the weighted candidates and the same unweighted, in
@@ -178,8 +195,15 @@ class independence {
     Eigen::MatrixXd change = correlation_.relative_spread(detail::centered(after, mean), weights);
     change -= correlation_.relative_spread(detail::centered(before, plain_mean), even);
     const double damping = n / (n + 2 * d * d + 30);
+    const Eigen::MatrixXd drawn = spherical(before);
     correlation_.deform(damping * change);
     correlation_.standardize();
+    // In more dimensions a window has too few points for the funnel's d (d - 1) numbers.
+    if (d > 1 && d <= 12) {
+      const Eigen::MatrixXd wanted = spherical(after);
+      funnel_.nudge(wanted, weights, 0.6 * damping);
+      funnel_.nudge(drawn, even, -0.6 * damping);
+    }
   }
 
   void fit_path(const warmup_window& window) {
@@ -200,6 +224,7 @@ class independence {
 
   double degrees_ = 0;
 
+  detail::funnel funnel_;
   detail::ellipsoid correlation_;
   std::vector<detail::quantile_map> margins_;
   std::vector<double> widening_limits_;

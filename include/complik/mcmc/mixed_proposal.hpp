@@ -40,14 +40,17 @@ class mixed_proposal {
   void adapt(const warmup_window& window) {
     const double rate = window.acceptance_rate(independence::kind, 0.5);
     const bool was_guided = guided_share_ > 0;
-    if (guided_ && rate < 0.3) {
-      far_share_ = std::clamp(2 * rate, 0.1, 0.6);
+
+    // A second warm-up means that chains stuck although the rate looked fair.
+    has_stuck_ = has_stuck_ || (window.is_first && settled_);
+    if (guided_ && rate < (has_stuck_ ? 0.7 : 0.3)) {
+      far_share_ = std::clamp(2 * rate, 0.1, 0.7);
       guided_share_ = 0.98 - far_share_;
     } else {
       far_share_ = std::clamp(0.3 + 1.5 * rate, 0.3, 0.95);
       guided_share_ = 0;
     }
-    if (window.is_first && rate > 0.85 && !settled_) {
+    if (window.is_first && rate > 0.9 && !settled_) {
       settled_ = true;  // the first guess is as good as a short warm-up could make it
       return;
     }
@@ -71,6 +74,7 @@ class mixed_proposal {
   double far_share_ = 0.8;
   double guided_share_ = 0;
   bool settled_ = false;
+  bool has_stuck_ = false;
 };
 
 }  // namespace complik
