@@ -37,7 +37,10 @@ constexpr calibration shaped[] = {calibration::magnitude_and_shape, calibration:
                                   calibration::curvature_spectral};
 
 TEST_CASE("magnitude divides by lambda, and every other adjustment has the Godambe curvature") {
-  const analysis a{normal_sample(correlated_columns(60, 41).array().exp())};
+  // The default is a vertical scaling with the fewest rows, a stretch with the most, and both
+  // between.
+  const Index rows = GENERATE(5, 20, 400);
+  const analysis a{normal_sample(correlated_columns(rows, 41).array().abs() + 1)};
   const VectorXd theta = 1.1 * a.fit.estimate;
   CHECK(a.with(calibration::none).value(theta) == a.likelihood.value(theta));
   CHECK_THAT(a.with(calibration::magnitude).value(theta),
@@ -46,7 +49,7 @@ TEST_CASE("magnitude divides by lambda, and every other adjustment has the Godam
              WithinRel(a.fit.value / a.info.lambda, 1e-14));
 
   for (const calibration method : shaped) {
-    CAPTURE(to_string(method));
+    CAPTURE(to_string(method), rows, cl::detail::plan_shape(a.info).horizontal_share);
     const cl::calibrated_likelihood calibrated = a.with(method);
     const cl::any_likelihood erased = calibrated;
     CHECK(distance(-erased.hessian(a.fit.estimate), a.info.godambe) < 1e-5);
@@ -55,8 +58,6 @@ TEST_CASE("magnitude divides by lambda, and every other adjustment has the Godam
     CHECK(calibrated.value(VectorXd{{1.0, -1.0}}) == -cl::infinity);
 
     for (const VectorXd& at : {theta, VectorXd(theta.cwiseProduct(VectorXd{{1.0, 9.0}}))}) {
-      CHECK_THAT(calibrated.unconstrained_value(cl::unconstrained(a.fit.parameters, at)),
-                 WithinRel(calibrated.value(at), 1e-13));
       for (Index k = 0; k < 2; ++k) {  // central differences, good to about 1e-5 here
         const VectorXd h = 1e-3 * at[k] * VectorXd::Unit(2, k);
         const double slope = (calibrated.value(at + h) - calibrated.value(at - h)) / (2 * h[k]);
@@ -66,6 +67,46 @@ TEST_CASE("magnitude divides by lambda, and every other adjustment has the Godam
       }
     }
   }
+}
+
+TEST_CASE("where the likelihood is nearly quadratic the default is the stretch by C") {
+  const analysis a{normal_sample(correlated_columns(2000, 51).array().abs())};
+  const VectorXd slopes{{1.0, a.fit["sd"]}};
+  const MatrixXd ratio = la::product(la::inverse(la::rescaled(a.info.sensitivity, slopes)).value(),
+                                     la::rescaled(a.info.variability, slopes)) /
+                         a.info.lambda;
+  // The square root of a 2 x 2 matrix, whose inverse is C.
+  const double root = std::sqrt(ratio(0, 0) * ratio(1, 1) - ratio(0, 1) * ratio(1, 0));
+  const MatrixXd undo =
+      (ratio + root * MatrixXd::Identity(2, 2)) / std::sqrt(ratio.trace() + 2 * root);
+  const VectorXd center = cl::unconstrained(a.fit.parameters, a.fit.estimate);
+  const VectorXd step{{0.3, -0.4}};
+  CHECK_THAT(
+      a.with(calibration::magnitude_and_shape)
+          .value(cl::natural(a.fit.parameters, center + la::times(undo, step))),
+      WithinRel(a.likelihood.value(cl::natural(a.fit.parameters, center + step)) / a.info.lambda,
+                1e-10));
+}
+
+TEST_CASE("on a plateau the default has the right height, and near an end it is not narrowed") {
+  // Two separate means with H = n and J = 9 n and n, so lambda = 5. One cannot be negative.
+  const auto with_mean = [](double mean) {
+    MatrixXd y(100, 2);
+    for (Index i = 0; i < 100; ++i) {
+      y.row(i) << (i % 4 < 2 ? 3 : -3), mean + (i % 2 == 0 ? 1 : -1);
+    }
+    const auto likelihood =
+        plain({{"free"}, {"size", cl::domain::positive()}}, y, [](numbers x, numbers t) {
+          return -std::pow(x[0] - t[0], 2) / 2 - std::pow(x[1] - t[1], 2) / 2;
+        });
+    const cl::fit_result fit = cl::maximize(likelihood);
+    const auto calibrated =
+        cl::calibrate(likelihood, fit,
+                      cl::sandwich(likelihood, fit, {.variability = cl::variability::empirical}));
+    return calibrated.value(fit.estimate) - calibrated.value(VectorXd{{0.0, 1e-12}});
+  };
+  CHECK_THAT(with_mean(0.5), WithinRel(100 * 0.5 * 0.5 / 2, 1e-5));
+  CHECK_THAT(with_mean(0.1), WithinRel(100 * 0.1 * 0.1 / 2 / 5, 1e-5));
 }
 
 TEST_CASE("the default calibration does not depend on a parameter's unit") {

@@ -7,7 +7,9 @@
 #include <complik/inference/fit.hpp>
 #include <complik/inference/information.hpp>
 #include <complik/inference/reshaping.hpp>
+#include <complik/inference/shape.hpp>
 #include <complik/inference/stretch.hpp>
+#include <complik/inference/vertical.hpp>
 #include <complik/math/linear_algebra.hpp>
 #include <memory>
 #include <optional>
@@ -21,6 +23,8 @@
 
 namespace complik {
 
+/// The default, `magnitude_and_shape`, turns from the stretch C to a vertical scaling of the same
+/// curvature as a parameter's uncertainty nears an end of its domain (see shape.hpp).
 /// With an estimate on the boundary nothing is reshaped: all but `none` act as `magnitude`.
 enum class calibration {
   none,                 ///< cl
@@ -48,10 +52,10 @@ class calibrated_likelihood {
     fit_result fit;
     sandwich_result info;
     calibration method;
+    Eigen::MatrixXd curvature;  ///< at the estimate, before the weight
     double weight = 1;
     std::optional<detail::reshaping> shape = std::nullopt;
-    bool shape_in_phi = true;
-    bool vertical = false;
+    std::optional<detail::vertical_scaling> vertical = std::nullopt;
   };
 
   explicit calibrated_likelihood(state parts)
@@ -80,34 +84,23 @@ class calibrated_likelihood {
     return evaluate(theta, {}).value;
   }
 
-  /// The same at theta(phi), with no Jacobian, and a little faster.
-  [[nodiscard]] double unconstrained_value(const Eigen::VectorXd& phi) const {
-    check_size("unconstrained_value", parameters(), phi);
-    if (!self_->shape || !self_->shape_in_phi) {
-      return value(natural(parameters(), phi));
-    }
-    Eigen::VectorXd image;
-    return self_->shape->apply(phi, image) ? self_->weight * likelihood().value(image) : -infinity;
-  }
-
   [[nodiscard]] evaluation evaluate(const Eigen::VectorXd& theta, const request& wanted) const {
     if (wanted.by_row && wanted.order > 0) {
       detail::refuse("a calibrated likelihood has no row scores; use the one it was made from");
     }
-    if (self_->vertical) {
-      return evaluate_vertically(theta, wanted);
-    }
     evaluation result =
         self_->shape ? evaluate_reshaped(theta, wanted) : likelihood().evaluate(theta, wanted);
+    if (self_->vertical && std::isfinite(result.value)) {
+      self_->vertical->apply(parameters(), theta, result);
+    }
     scale(result, self_->weight);
     return result;
   }
 
   /// Minus the Hessian in phi at the estimate, with zeros for a parameter on the boundary.
   [[nodiscard]] Eigen::MatrixXd precision() const {
-    const bool godambe = self_->shape || self_->vertical;
-    Eigen::MatrixXd natural_scale = godambe ? information().godambe : information().sensitivity;
-    natural_scale *= godambe ? 1.0 : self_->weight;
+    Eigen::MatrixXd natural_scale = self_->curvature;
+    natural_scale *= self_->weight;
     return linear_algebra::rescaled(natural_scale, detail::slopes(parameters(), fit().estimate));
   }
 
@@ -138,45 +131,35 @@ class calibrated_likelihood {
     return result;
   }
 
-  /// top + fall * r, where r = a / b = (x' G x) / (x' H x) and x = theta - estimate.
-  [[nodiscard]] evaluation evaluate_vertically(const Eigen::VectorXd& theta,
-                                               const request& wanted) const {
-    evaluation result = likelihood().evaluate(theta, wanted);
-    if (!std::isfinite(result.value)) {
-      return result;
-    }
-    const Index d = theta.size();
-    const Eigen::MatrixXd& g = information().godambe;
-    const Eigen::MatrixXd& h = information().sensitivity;
-    Eigen::VectorXd x(d);
-    for (Index k = 0; k < d; ++k) {
-      x[k] = detail::difference(parameters()[k], theta[k], fit().estimate[k]);
-    }
-    const Eigen::VectorXd gx = linear_algebra::times(g, x);
-    const Eigen::VectorXd hx = linear_algebra::times(h, x);
-    const double a = detail::dot(x.data(), gx.data(), d);
-    const double b = detail::dot(x.data(), hx.data(), d);
-    const double fall = result.value - fit().value;
-    const bool at_top = b <= 1e-10 * std::abs(fit().value);  // where the fall is mostly rounding
-    const double r = at_top ? 0.0 : a / b;
-    const auto slope = [&](Index k) { return 2 * (gx[k] - r * hx[k]) / b; };
-    for (Index j = 0; j < result.hessian.cols(); ++j) {
-      for (Index i = 0; i < d; ++i) {
-        const double bend = 2 * (g(i, j) - r * h(i, j) - slope(i) * hx[j] - slope(j) * hx[i]) / b;
-        result.hessian(i, j) = at_top ? -g(i, j)
-                                      : r * result.hessian(i, j) + result.score[i] * slope(j) +
-                                            result.score[j] * slope(i) + fall * bend;
-      }
-    }
-    for (Index k = 0; k < result.score.size(); ++k) {
-      result.score[k] = at_top ? -gx[k] : r * result.score[k] + fall * slope(k);
-    }
-    result.value = fit().value + (at_top ? -a / 2 : r * fall);
-    return result;
-  }
-
   std::shared_ptr<const state> self_;
 };
+
+namespace detail {
+
+template <deferred = void>
+void shape_by_default(calibrated_likelihood::state& parts) {
+  const sandwich_result& info = parts.info;
+  const shape_plan plan = plan_shape(info);
+  parts.weight = 1 / info.lambda;
+  parts.curvature = plan.curvature;
+  parts.curvature *= info.lambda;
+  Eigen::MatrixXd reached = info.sensitivity;
+  if (plan.horizontal_share > 0) {
+    const Eigen::MatrixXd c = ratio_power(info, info.lambda, -plan.horizontal_share / 2);
+    parts.shape.emplace(info.parameters, info.estimate, c);
+    if (plan.horizontal_share == 1) {
+      return;
+    }
+    const Eigen::VectorXd slope = slopes(info.parameters, info.estimate);
+    reached = linear_algebra::rescaled(
+        linear_algebra::congruence(linear_algebra::rescaled(reached, slope), c),
+        slope.cwiseInverse());
+  }
+  parts.vertical = {info.estimate, bends(info.parameters, info.estimate), parts.fit.value, reached,
+                    parts.curvature};
+}
+
+}  // namespace detail
 
 /// Adjusts a composite likelihood so that intervals and posteriors from it have the right width.
 /// Throws if the fit did not converge, or if the three arguments do not belong together.
@@ -188,25 +171,29 @@ template <deferred = void>
   check_size("calibrate", likelihood.parameters(), fit.estimate);
   detail::check_same_likelihood("calibrate", fit, likelihood.value(fit.estimate));
 
-  calibrated_likelihood::state parts{likelihood, fit, info, method};
+  calibrated_likelihood::state parts{likelihood, fit, info, method, info.sensitivity};
   if (method == calibration::none) {
     return calibrated_likelihood(std::move(parts));
   }
+  const Index d = fit.estimate.size();
   if (method == calibration::magnitude || !fit.boundary.empty() ||
-      (method == calibration::magnitude_and_shape && fit.estimate.size() == 1)) {
+      (method == calibration::magnitude_and_shape && d == 1)) {
     parts.weight = 1 / info.lambda;
+    return calibrated_likelihood(std::move(parts));
+  }
+  parts.curvature = info.godambe;
+  if (method == calibration::magnitude_and_shape) {
+    detail::shape_by_default(parts);
   } else if (method == calibration::vertical) {
-    parts.vertical = true;
-  } else if (method == calibration::magnitude_and_shape || method == calibration::curvature) {
-    const double lambda = method == calibration::curvature ? 1.0 : info.lambda;
-    parts.weight = 1 / lambda;
-    parts.shape.emplace(fit.parameters, fit.estimate, detail::ratio_power(info, lambda, -0.5));
+    parts.vertical = {fit.estimate, Eigen::VectorXd::Zero(d), fit.value, info.sensitivity,
+                      info.godambe};
+  } else if (method == calibration::curvature) {
+    parts.shape.emplace(fit.parameters, fit.estimate, detail::ratio_power(info, 1, -0.5));
   } else {
     std::vector<parameter> scales = fit.parameters;
     for (parameter& entry : scales) {
       entry.domain = entry.domain.is_angle() ? domain::angle() : domain::real();
     }
-    parts.shape_in_phi = false;
     parts.shape.emplace(std::move(scales), fit.estimate,
                         method == calibration::curvature_cholesky ? detail::cholesky_stretch(info)
                                                                   : detail::spectral_stretch(info));

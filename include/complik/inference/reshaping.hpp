@@ -22,7 +22,7 @@ class reshaping {
   [[nodiscard]] const std::vector<parameter>& scales() const { return scales_; }
 
   /// The theta that stands in for x. Returns false where an angle is carried beyond half a turn,
-  /// since the mode would otherwise reappear elsewhere on the circle, or where x is infinite.
+  /// since the mode would otherwise reappear elsewhere on the circle.
   [[nodiscard]] bool apply(const Eigen::VectorXd& x, Eigen::VectorXd& theta) const {
     if (!shift(x, theta)) {
       return false;
@@ -69,7 +69,9 @@ class reshaping {
     const Index d = x.size();
     image.setZero(d);
     for (Index j = 0; j < d; ++j) {
-      const double offset = difference(scales_[j], x[j], center_[j]);
+      // A closed end of a domain is infinitely far; at 40 a double cannot tell the difference.
+      const double offset =
+          std::isinf(x[j]) ? std::copysign(40.0, x[j]) : difference(scales_[j], x[j], center_[j]);
       for (Index i = 0; i < d; ++i) {
         image[i] += c_(i, j) * offset;
       }
