@@ -32,7 +32,7 @@ add_library(complik::native ALIAS complik_native)
 set_target_properties(complik_native PROPERTIES EXPORT_NAME native)
 target_link_libraries(complik_native INTERFACE complik)
 target_compile_options(complik_native INTERFACE
-  $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:-march=native>)
+  $<$<COMPILE_LANG_AND_ID:CXX,GNU,Clang,AppleClang>:-march=native -ffp-contract=fast>)
 
 include(cmake/programs.cmake)
 if(COMPLIK_BUILD_TESTS)

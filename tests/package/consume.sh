@@ -50,5 +50,5 @@ build/example
 fail() { echo "$1" && cat build/compile_commands.json && exit 1; }
 [ "$(grep -c '"command"' build/compile_commands.json)" = 1 ] || fail "more than the example is built"
 ctest --test-dir build -N | grep -q 'Total Tests: 0' || fail "our tests leak"
-flags=$(grep -oE ' -[WOmf][^ ]*' build/compile_commands.json | tr -d ' ' || true)
-[ "$flags" = "$([ "$way" != archive ] || echo -march=native)" ] || fail "our flags leak: $flags"
+flags=$(grep -oE ' -[WOmf][^ ]*' build/compile_commands.json | xargs || true)
+[ "$flags" = "$([ "$way" != archive ] || echo -march=native -ffp-contract=fast)" ] || fail "our flags leak: $flags"

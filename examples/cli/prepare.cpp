@@ -1,0 +1,277 @@
+// From the user's files to a likelihood, and from a model to a simulated table.
+
+#include <complik/core/neighbors.hpp>
+#include <complik/inference/restrict.hpp>
+#include <complik/io/write_csv.hpp>
+#include <complik/margins/gev_margins.hpp>
+#include <complik/margins/ranks.hpp>
+#include <complik/margins/two_step.hpp>
+#include <complik/models/contingency_table.hpp>
+#include <map>
+#include <numbers>
+
+#include "analysis.hpp"
+#include "assignments.hpp"
+#include "columns.hpp"
+#include "site_table.hpp"
+
+namespace cli {
+
+namespace {
+
+namespace cl = complik;
+using cl::detail::refuse;
+
+constexpr double degree = std::numbers::pi / 180;
+
+/// Refuses an option that would have no effect, since the user expects one.
+void check_options(const settings& asked, const model_entry& model) {
+  const bool spatial = model.takes("--sites");
+  const std::map<std::string, bool> applies{{"--margins", model.scale == scale::frechet},
+                                            {"--degrees", model.scale == scale::angle || spatial},
+                                            {"--counts", model.scale == scale::category},
+                                            {"--correlation", model.takes("--correlation")},
+                                            {"--sites", spatial},
+                                            {"--coordinates", spatial},
+                                            {"--distance", spatial},
+                                            {"--max-distance", spatial},
+                                            {"--neighbors", spatial}};
+  for (const std::string& option : asked.given) {
+    if (applies.contains(option) && !applies.at(option)) {
+      refuse(option, " does not apply to the model ", model.name);
+    }
+  }
+  for (const std::string& what : asked.free) {
+    if (!model.takes("--free " + what)) {
+      refuse("--free ", what, " does not apply to the model ", model.name);
+    }
+  }
+  if (spatial && asked.sites.empty()) {
+    refuse("the model ", model.name,
+           " needs --sites FILE, with each column's name and coordinates");
+  }
+  if (!asked.trend.empty() && asked.margins != "gev") {
+    refuse("--trend goes with --margins gev");
+  }
+  if (!asked.counts.empty() && (!asked.cluster.empty() || asked.variability == "kernel")) {
+    refuse("--counts leaves the rows no order and no clusters; give a row for each individual");
+  }
+  if (asked.trend_test > 0 && asked.trend.empty()) {
+    refuse("--trend-test goes with --trend");
+  }
+}
+
+std::string listed(const std::vector<std::string>& names) {
+  std::string all;
+  for (std::size_t k = 0; k < names.size(); ++k) {
+    all += k < 12 || k + 1 == names.size() ? (k > 0 ? ", " : "") + names[k]
+           : k == 12                       ? ", ..."
+                                           : "";
+  }
+  return all;
+}
+
+/// Throws at the first cell of these columns that is missing or infinite.
+void check_complete(const cl::table& file, const std::vector<std::string>& columns,
+                    const Eigen::MatrixXd& values, const char* option) {
+  for (cl::Index k = 0; k < values.size(); ++k) {
+    if (!std::isfinite(values(k))) {
+      refuse(file.place(k % values.rows(), columns[k / values.rows()]), ": ", option,
+             " needs a value in every row");
+    }
+  }
+}
+
+std::vector<cl::Index> read_clusters(const cl::table& file, const std::string& column) {
+  if (column.empty()) {
+    return {};
+  }
+  const Eigen::VectorXd codes = file.factor(column).codes;
+  check_complete(file, {column}, codes, "--cluster");
+  return {codes.begin(), codes.end()};
+}
+
+/// Levels are sorted, so that the order of the rows does not matter.
+void read_categories(const cl::table& file, model_input& in) {
+  in.y.resize(file.rows(), std::ssize(in.names));
+  for (cl::Index j = 0; j < in.y.cols(); ++j) {
+    const cl::factor_column column = file.factor(in.names[j]);
+    std::vector<std::string>& levels = in.levels.emplace_back(column.levels);
+    std::ranges::sort(levels);
+    in.y.col(j) = column.codes.unaryExpr([&](double code) {
+      return std::isnan(code) ? code
+                              : static_cast<double>(std::ranges::lower_bound(
+                                                        levels, column.levels[std::lround(code)]) -
+                                                    levels.begin());
+    });
+  }
+  if (!in.asked.counts.empty()) {
+    const Eigen::VectorXd counts = file.column(in.asked.counts);
+    check_complete(file, {in.asked.counts}, counts, "--counts");
+    in.y = cl::rows_from_counts(in.y, counts);
+    // The rows now stand cell by cell, which is no order in time.
+    in.asked.variability = in.asked.variability == "automatic" ? "jackknife" : in.asked.variability;
+  }
+}
+
+void read_variables(const cl::table& file, const model_entry& model, model_input& in) {
+  if (model.scale == scale::category) {
+    read_categories(file, in);
+  } else {
+    in.y = file.numbers(in.names);
+  }
+  if (model.scale == scale::angle && in.asked.degrees) {
+    in.y *= degree;
+  }
+  for (cl::Index j = 0; j < in.y.cols(); ++j) {
+    if (in.y.col(j).array().isNaN().all()) {
+      refuse(file.source(), ": column '", in.names[j],
+             "' has no values; leave it out with --exclude");
+    }
+  }
+}
+
+/// Leaves in `in.y` the data on the model's scale.
+cl::any_likelihood with_margins(const cl::table& file, const model_entry& model, model_input& in) {
+  const settings& asked = in.asked;
+  const auto two_step = [&](auto margins) {
+    in.y = margins.frechet();
+    return cl::two_step(model.likelihood(in), std::move(margins));
+  };
+  if (asked.margins == "ranks") {
+    return two_step(cl::rank_margins(in.y, {.names = in.names}));
+  }
+  if (asked.margins == "gev") {
+    const Eigen::MatrixXd covariates = file.numbers(asked.trend);
+    check_complete(file, asked.trend, covariates, "--trend");
+    return two_step(cl::gev_margins(in.y, covariates,
+                                    {.names = in.names,
+                                     .covariate_names = asked.trend,
+                                     .min_likelihood_ratio = asked.trend_test}));
+  }
+  return model.likelihood(in);
+}
+
+/// The library's refusals, in terms of the file and the options.
+cl::any_likelihood checked_likelihood(const cl::table& file, const model_entry& model,
+                                      model_input& in) {
+  const char* remedy =
+      model.scale == scale::frechet && in.asked.margins != "ranks" && in.asked.margins != "gev"
+          ? "\nFor data in their own units, add --margins gev or --margins ranks."
+      : model.scale == scale::angle && !in.asked.degrees ? "\nFor degrees, add --degrees."
+      : model.takes("--free variance") ? "\nTo estimate them, add --free variance,mean."
+                                       : "";
+  std::optional<cl::any_likelihood> likelihood;
+  try {
+    likelihood = with_margins(file, model, in);
+    likelihood->check_scale();
+    return *likelihood;
+  } catch (const cl::data_error& error) {
+    // With counts a row of the data is no line of the file.
+    if (!in.asked.counts.empty()) {
+      throw;
+    }
+    refuse(file.place(error.row(), in.names[error.column()]), ": ", error.cause(),
+           model.scale == scale::frechet ? remedy : "");
+  } catch (const std::invalid_argument& error) {
+    refuse(file.source(), ": ", error.what(), likelihood ? remedy : "");
+  }
+}
+
+cl::any_likelihood restricted(const cl::any_likelihood& likelihood, const settings& asked) {
+  cl::restrictions wanted;
+  for (const auto& [name, value] : parse_values("--fix", asked.fix, likelihood.parameters())) {
+    wanted.fixed.push_back({name, value});
+  }
+  for (const std::vector<std::string>& group : parse_ties(asked.tie, likelihood.parameters())) {
+    wanted.tied.emplace_back(group);
+  }
+  return asked.fix.empty() && asked.tie.empty() ? likelihood : cl::restrict(likelihood, wanted);
+}
+
+}  // namespace
+
+analysis prepare(const settings& asked, const model_entry& model) {
+  check_options(asked, model);
+  cl::csv_options format = csv_format(asked);
+  format.header_line = asked.header_line;
+  format.missing = asked.missing;
+  const cl::table file = cl::read_csv(asked.file, format);
+  std::optional<site_table> places;
+  if (!asked.sites.empty()) {
+    places.emplace(asked, file.names());
+  }
+
+  std::vector<std::string> warnings;
+  model_input in{asked};
+  in.names = choose_columns(file, asked, model.scale == scale::category,
+                            places ? places->names() : std::vector<std::string>{}, warnings);
+  read_variables(file, model, in);
+  if (places) {
+    in.sites = places->select(in.names);
+    if (asked.max_distance || asked.neighbors) {
+      in.pairs = asked.neighbors ? cl::nearest_pairs(*in.sites, *asked.neighbors)
+                                 : cl::pairs_within(*in.sites, *asked.max_distance);
+    }
+  }
+  const cl::any_likelihood likelihood = restricted(checked_likelihood(file, model, in), asked);
+
+  std::vector<std::pair<std::string, std::string>> description{
+      {"model", model.name + ", " + in.likelihood + " likelihood"},
+      {"data", cl::detail::text(in.y.rows(), " rows of ", in.names.size(), " variables (",
+                                listed(in.names), ")")}};
+  if (model.scale == scale::frechet) {
+    description.emplace_back("margins",
+                             (asked.margins.empty() ? "frechet" : asked.margins) +
+                                 (asked.trend.empty() ? "" : ", trend in " + listed(asked.trend)));
+  }
+  if (places) {
+    description.emplace_back("distance", places->distance());
+  }
+  return {likelihood,  std::move(in), model.scale, read_clusters(file, asked.cluster),
+          description, warnings};
+}
+
+std::string simulate(const settings& asked, const model_entry& model) {
+  check_options(asked, model);
+  model_input in{asked};
+  in.names = asked.columns;
+  if (!asked.sites.empty()) {
+    if (asked.variables) {
+      refuse("--variables does not go with --sites; choose among the sites with --columns");
+    }
+    const site_table places(asked, asked.columns);
+    in.names = in.names.empty() ? places.names() : in.names;
+    in.sites = places.select(in.names);
+  }
+  const cl::Index q = in.names.empty() ? asked.variables.value_or(2) : std::ssize(in.names);
+  constexpr cl::Index most_cells = 40'000'000;  // so that the table can be read again
+  if (q > 10'000 || asked.rows * q > most_cells) {
+    refuse(asked.rows, " rows of ", q, " variables pass the limit of 10000 variables and ",
+           most_cells, " cells");
+  }
+  for (cl::Index j = std::ssize(in.names); j < q; ++j) {
+    in.names.push_back(cl::detail::text('y', j + 1));
+  }
+  // A likelihood simulates data of the shape of its own, and 1 is in every model's support.
+  in.y = Eigen::MatrixXd::Ones(asked.rows, q);
+
+  const cl::any_likelihood likelihood = model.likelihood(in);
+
+  const std::vector<cl::parameter>& parameters = likelihood.parameters();
+  Eigen::VectorXd theta = Eigen::VectorXd::Constant(std::ssize(parameters), NAN);
+  for (const auto& [name, value] : parse_values("--parameters", asked.parameters, parameters)) {
+    theta[cl::index_of(parameters, name)] = value;
+  }
+  for (cl::Index k = 0; k < theta.size(); ++k) {
+    if (std::isnan(theta[k])) {
+      refuse("--parameters gives no value for ", parameters[k].name, "; the parameters are ",
+             cl::list_names(parameters));
+    }
+  }
+  cl::generator random = cl::make_generator(asked.seed);
+  const double unit = model.scale == scale::angle && asked.degrees ? degree : 1;
+  return cl::to_csv(in.names, likelihood.simulate(theta, random) / unit);
+}
+
+}  // namespace cli
