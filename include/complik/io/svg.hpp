@@ -178,7 +178,15 @@ struct legend {
   }
   canvas area{{xs, options.x_range, options.log_x}, {ys, options.y_range, options.log_y}};
   const double top = (options.title.empty() ? 10 : 28) + legend_room;
-  area.height = std::max(20.0, height - top - (options.x_label.empty() ? 26 : 44));
+  // Named ticks that would not fit side by side are slanted.
+  double longest = 0;
+  for (const auto& tick : options.x_ticks) {
+    longest = std::max(longest, text_width(tick.second));
+  }
+  const bool slanted =
+      longest * static_cast<double>(options.x_ticks.size()) > width - left_margin - 16;
+  const double slant_room = slanted ? std::min(0.6 * longest, height / 3) : 0;
+  area.height = std::max(20.0, height - top - slant_room - (options.x_label.empty() ? 26 : 44));
   const auto y_ticks = area.y.ticks(std::max(3.0, area.height / 30));
   double left = left_margin;
   for (const auto& tick : y_ticks) {
@@ -197,7 +205,11 @@ struct legend {
        options.x_ticks.empty() ? area.x.ticks(std::max(3.0, area.width / 42)) : options.x_ticks) {
     const double x = area.across(value);
     grid += 'M' + at(x, 0) + 'v' + pixels(area.height);
-    if (x - text_width(words) / 2 >= free_from) {
+    if (slanted) {
+      labels += label(0, 0, words,
+                      "text-anchor='end' transform='translate(" + at(x + 4, area.height + 14) +
+                          ") rotate(-35)'");
+    } else if (x - text_width(words) / 2 >= free_from) {
       labels += label(x, area.height + 16, words, "text-anchor='middle'");
       free_from = x + text_width(words) / 2 + 3;
     }
@@ -213,7 +225,8 @@ struct legend {
   }
   return out + "</svg>\n<rect " + size + " fill='none' stroke='#777'/>\n" + labels +
          label(0, 19 - top, options.title, "font-size='13' font-weight='bold'") +
-         label(area.width / 2, area.height + 35, options.x_label, "text-anchor='middle'") +
+         label(area.width / 2, area.height + slant_room + 35, options.x_label,
+               "text-anchor='middle'") +
          label(-area.height / 2, 16 - left, options.y_label,
                "text-anchor='middle' transform='rotate(-90)'") +
          "<g transform='translate(" + at(0, -legend_room - 1) + ")'>\n" + key.drawing +
