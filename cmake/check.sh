@@ -2,10 +2,11 @@
 # cmake/check.sh [format] [lint] [headers] [sanitize]: the checks besides the tests.
 # lint and headers take their flags from `cmake --preset test`.
 set -euo pipefail
+shopt -s nullglob
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 source cmake/packages.sh
 
-flags=@build/test/flags.rsp
+flags=build/test/flags.rsp
 jobs=$(parallel_jobs)
 
 sources() { find "$@" -name '*.[ch]pp' | sort; }
@@ -16,8 +17,10 @@ format() { sources include tests examples | xargs clang-format-16 --dry-run --We
 # their own. clang-tidy spends its time in Eigen's and the library's templates, which they then share.
 combine() {
   local program count=0
-  find include -name '*.hpp' | sort | sed 's|include/\(.*\)|#include <\1>|'
-  sources "$@" | xargs grep -hE '^#include (<|"support/)' | sort -u
+  {
+    sources include | sed 's|include/\(.*\)|#include <\1>|'
+    sources "$@" | xargs grep -ohE '^#include (<.*>|"support/.*")'
+  } | sort -u
   for program in "$@"; do
     echo "namespace program_$((count += 1)) {"
     find "$PWD/$program" -maxdepth 1 -name '*.cpp' | sort | sed 's/.*/#include "&"/'
@@ -26,7 +29,8 @@ combine() {
 }
 
 lint() {
-  local folder suites=() programs=()
+  local folder options suites=() programs=()
+  mapfile -t options < <(xargs -n 1 printf '%s\n' <"$flags")
   for folder in tests/*/; do
     case $folder in
       tests/support/ | tests/package/) ;;
@@ -40,7 +44,7 @@ lint() {
   # In a namespace, main no longer returns 0 by itself.
   printf '%s\n' build/lint/{tests,programs}.cpp tests/support/main.cpp |
     xargs -P "$jobs" -I{} clang-tidy-16 --quiet --checks='clang-diagnostic-*' {} -- \
-      "$flags" -Wall -Wextra -Wno-return-type
+      "${options[@]}" -Wall -Wextra -Wno-return-type '-DCOMPLIK_VERSION=""'
 }
 
 headers() {
@@ -48,7 +52,7 @@ headers() {
   for compiler in g++ clang++-16; do
     sources include | sed 's|include/||' | xargs -P "$jobs" -I{} sh -c \
       'echo "#include <$1>" | "$2" "$3" -Wall -Wextra -Werror -fsyntax-only -x c++ -' \
-      sh {} "$compiler" "$flags"
+      sh {} "$compiler" "@$flags"
   done
 }
 

@@ -51,9 +51,13 @@ site_table::site_table(const settings& asked, const std::vector<std::string>& ex
       is_longitude(coordinates_.back())) {
     std::swap(coordinates_.front(), coordinates_.back());
   }
-  geographic_ = asked.distance.empty() ? asked.degrees || (is_longitude(coordinates_.front()) &&
-                                                           is_latitude(coordinates_.back()))
-                                       : asked.distance == "great-circle";
+  if (!asked.distance.empty() || asked.degrees) {
+    geographic_ = asked.distance != "planar";
+  } else if (is_longitude(coordinates_.front()) && is_latitude(coordinates_.back())) {
+    // Grid references go by these names too, but run far beyond the range of degrees.
+    const Eigen::ArrayXXd size = file_.numbers(coordinates_).array().abs();
+    geographic_ = (size.col(0) <= 360 && size.col(1) <= 90).any();
+  }
 }
 
 void site_table::find_names(const std::vector<std::string>& expected) {
