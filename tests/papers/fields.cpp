@@ -37,13 +37,6 @@ double sine_exponent(const VectorXd& theta, const VectorXd& angles) {
   return sum;
 }
 
-VectorXd sine_theta(Index p, double coupling_scale, std::uint64_t seed) {
-  VectorXd theta = papers::normal_vector(p * (p + 3) / 2, coupling_scale, seed);
-  theta.head(p) = VectorXd::LinSpaced(p, 1.5, 6);
-  theta.tail(p) = VectorXd::LinSpaced(p, -3, 3);
-  return theta;
-}
-
 /// A score has mean zero under the model, so this tests a simulator against the density.
 void check_unbiased_score(const cl::any_likelihood& likelihood, const VectorXd& theta) {
   const MatrixXd scores = likelihood.row_scores(theta);
@@ -93,7 +86,7 @@ TEST_CASE("the Ising conditionals are ratios of the joint probabilities, in eith
 
 TEST_CASE("the sine conditionals are the joint density normalized in one angle") {
   const Index p = GENERATE(1, 4, 9);
-  const VectorXd theta = sine_theta(p, 0.5, 2);
+  const VectorXd theta = papers::sine_theta(p, 0.5, 2);
   const MatrixXd y = cl::simulate(cl::von_mises{}, theta, {.rows = 270, .variables = p});
   double expected = 0;
   for (Index i = 0; i < y.rows(); ++i) {
@@ -206,7 +199,7 @@ TEST_CASE("fits of both fields lie within their standard errors of the truth") {
     CHECK_THAT(z.square().mean(), WithinAbs(1, 0.6));
     CHECK(std::ssize(likelihood.default_prior()) == truth.size());
   };
-  const VectorXd angles = sine_theta(9, 0.4, 4);
+  const VectorXd angles = papers::sine_theta(9, 0.4, 4);
   check_fit(cl::full_conditional(cl::von_mises{}, cl::simulate(cl::von_mises{}, angles,
                                                                {.rows = 2000, .variables = 9})),
             angles);

@@ -16,4 +16,12 @@ inline Eigen::VectorXd normal_vector(Eigen::Index size, double sd, std::uint64_t
   return values;
 }
 
+/// Parameters of the sine model for p angles, with random couplings.
+inline Eigen::VectorXd sine_theta(Eigen::Index p, double coupling_sd, std::uint64_t seed) {
+  Eigen::VectorXd theta = normal_vector(p * (p + 3) / 2, coupling_sd, seed);
+  theta.head(p) = Eigen::VectorXd::LinSpaced(p, 1.5, 6);
+  theta.tail(p) = Eigen::VectorXd::LinSpaced(p, -3, 3);
+  return theta;
+}
+
 }  // namespace papers
