@@ -9,8 +9,8 @@
 #include <complik/models/schlather.hpp>
 #include <complik/models/smith.hpp>
 
-#include "models/frequencies.hpp"
 #include "support/derivatives.hpp"
+#include "support/frequencies.hpp"
 
 namespace cl = complik;
 

@@ -4,8 +4,8 @@
 #include <complik/models/equicorrelated_normal.hpp>
 #include <numbers>
 
-#include "models/frequencies.hpp"
 #include "support/derivatives.hpp"
+#include "support/frequencies.hpp"
 
 namespace cl = complik;
 

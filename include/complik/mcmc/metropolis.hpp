@@ -79,7 +79,7 @@ template <log_density_type LogDensity, std::convertible_to<Eigen::VectorXd> Star
 [[nodiscard]] draws metropolis(const LogDensity& log_density, const Start& from,
                                const metropolis_options& options = {}) {
   // Were its type not deduced, g++ would take the options of a posterior for a start.
-  const Eigen::VectorXd start = from;
+  const Eigen::VectorXd& start = from;
   target goal{options.parameters, [&](const Eigen::VectorXd& theta) { return log_density(theta); }};
   if (goal.parameters.empty()) {
     if constexpr (requires { goal.parameters = log_density.parameters(); }) {
