@@ -58,7 +58,6 @@ double time_fields() {
   });
 }
 
-/// The models whose joint densities are differentiated two parameters at a time.
 void time_closed_families() {
   const auto fit = [](const char* task, const cl::any_likelihood& likelihood) {
     timed(task, 1, [&] { static_cast<void>(cl::sandwich(likelihood, cl::maximize(likelihood))); });
@@ -66,9 +65,9 @@ void time_closed_families() {
   const cl::multivariate_normal normal;
   const Eigen::MatrixXd y = papers::normal_vector(20000, 1, 1).reshaped(1000, 20);
   fit("normal, 20 x 1,000 rows, pairs", cl::pairwise_marginal(normal, y));
-  fit("normal, 10 x 1,000 rows, full", cl::full_likelihood(normal, y.leftCols(10)));
+  fit("normal, 20 x 1,000 rows, full conditionals", cl::full_conditional(normal, y));
   fit("normal, 20 x 1,000 rows, full", cl::full_likelihood(normal, y));
-  for (const Eigen::Index last : {2, 8, 16}) {
+  for (const Eigen::Index last : {2, 16, 64}) {
     const cl::contingency_table table({4, 4, last});
     const Eigen::MatrixXd rows = cl::simulate(table, Eigen::VectorXd::Ones(table.cells() - 1),
                                               {.rows = 5000, .variables = 3});

@@ -214,7 +214,7 @@ TEST_CASE("bad tables and covariances are refused") {
   CHECK_THROWS_WITH(cl::full_likelihood(cl::contingency_table({2, 2}), MatrixXd{{0, 1}, {1, 2}}),
                     Says("row 2, column 2"));
   CHECK_THROWS_WITH(cl::contingency_table::of(MatrixXd{{0, 1}, {1, -1}}), Says("row 2, column 2"));
-  CHECK_THROWS_WITH(cl::contingency_table({20, 20}), Says("limit of 256"));
+  CHECK_THROWS_WITH(cl::contingency_table({40, 40}), Says("limit of 1024"));
   CHECK_THROWS_WITH(cl::rows_from_counts(MatrixXd{{0}, {1}}, VectorXd{{3, 0.5}}), Says("row 2"));
   CHECK_THROWS_WITH(cl::rows_from_counts(MatrixXd{{0}, {1}}, VectorXd{{3, 1e9}}), Says("limit"));
   CHECK_THROWS_WITH(cl::normal_mean(MatrixXd{{1, 2}, {2, 1}}), Says("positive definite"));

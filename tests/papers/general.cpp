@@ -70,6 +70,11 @@ TEST_CASE("the likelihood of order 1 is the full likelihood of an autoregression
   const MatrixXd y = cl::simulate(model, theta, {.rows = 20, .variables = 4});
   CHECK_THAT(cl::composite_likelihood(model, y, cl::components::markov(4, 1)).value(theta),
              WithinRel(cl::full_likelihood(model, y).value(theta), 1e-12));
+  const MatrixXd longer =
+      support::with_gaps(cl::simulate(model, theta, {.rows = 400, .variables = 4}), 0.02);
+  using likelihood = cl::model_likelihood<cl::multivariate_normal>;
+  support::check_derivatives(
+      likelihood(cl::composite_likelihood(model, longer, {{{3}, {0}, 2}, {{1, 2}, {3}}})), theta);
 }
 
 TEST_CASE("a model that is not closed takes the components that it has densities for") {

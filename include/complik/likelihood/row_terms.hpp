@@ -5,6 +5,7 @@
 #include <array>
 #include <complik/core/stages.hpp>
 #include <complik/likelihood/loop.hpp>
+#include <complik/likelihood/row_gradients.hpp>
 #include <complik/likelihood/sweep.hpp>
 #include <memory>
 #include <span>
@@ -62,7 +63,14 @@ class row_terms final : public term_set {
   }
 
   void add(const Eigen::VectorXd& theta, const chunk& part, accumulator& sums) const override {
-    with_order<Model>(sums.order(), [&]<int Order>() { add_order<Order>(theta, part, sums); });
+    if constexpr (has_gradient<Model, Kind>) {
+      add_order<0>(theta, part, sums);
+      for (Index c = part.first_component; sums.order() > 0 && c < part.last_component; ++c) {
+        add_gradients(c, theta, part, sums);
+      }
+    } else {
+      with_order<Model>(sums.order(), [&]<int Order>() { add_order<Order>(theta, part, sums); });
+    }
   }
 
   void mark_used(std::vector<bool>& used) const override {
@@ -83,6 +91,25 @@ class row_terms final : public term_set {
       cost += std::ssize(component.variables) * std::ssize(component.targets);
     }
     return cost;
+  }
+
+  void add_gradients(Index c, const Eigen::VectorXd& theta, const chunk& part,
+                     accumulator& sums) const {
+    const row_component& component = components_[c];
+    std::vector<datum<Model, double>> y(component.variables.size());
+    const auto add_row = [&](auto& gradient, Index row, auto sum) {
+      if (const auto present = row_presence<double>(data(), component, row); present != 0) {
+        for (std::size_t k = 0; k < y.size(); ++k) {
+          y[k] = data().template at<Model, double>(row, component.variables[k]);
+        }
+        for (const auto& [j, weight] : component.targets) {
+          gradient(std::span<const datum<Model, double>>(y), j, present * weight, sum);
+        }
+      }
+    };
+    row_gradients<Kind, Model, decltype(add_row)>(
+        model_, component.variables, touched_[touched_.size() == 1 ? 0 : c], part, add_row)
+        .add(theta, sums);
   }
 
   template <int Order>

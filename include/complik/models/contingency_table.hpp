@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <complik/core/model.hpp>
 #include <complik/core/priors.hpp>
@@ -28,7 +29,7 @@ class contingency_table {
   static constexpr bool generic = true;
   static constexpr bool closed = true;
   /// A Hessian takes time in proportion to the cube of the number of cells.
-  static constexpr Index most_cells = 256;
+  static constexpr Index most_cells = 1024;
 
   /// For each variable, the names of its levels.
   using level_names = std::vector<std::vector<std::string>>;
@@ -139,41 +140,45 @@ class contingency_table {
                                                 levels_[variable] - 1);
   }
 
-  /// The probabilities of some variables' levels, and each variable's step through them.
+  /// The table of some of the variables.
   template <number S>
   struct marginal_table {
-    std::vector<S> probabilities;
-    std::vector<double> strides;
+    std::vector<double> strides;  ///< each variable's step through it
+    std::vector<Index> places;    ///< where each cell of the whole table falls in it
+    std::vector<S> odds;
+    S total = 0.0;
+
+    template <plain V>
+    [[nodiscard]] V place_of(std::span<const V> y) const {
+      V place = 0.0;
+      for (std::size_t k = 0; k < y.size(); ++k) {
+        place += strides[k] * y[k];
+      }
+      return place;
+    }
   };
 
   template <number S>
   [[nodiscard]] marginal_table<S> joint_constants(std::span<const S> theta,
                                                   std::span<const Index> variables) const {
     marginal_table<S> margin;
-    std::vector<Index> steps(levels_.size(), 0);
+    margin.places.assign(cells_, 0);
     Index size = 1;
-    for (const Index j : variables) {
-      margin.strides.push_back(static_cast<double>(steps[j] = size));
-      size *= levels_[j];
-    }
-    margin.probabilities.assign(size, S(0.0));
-    std::vector<Index> level(levels_.size(), 0);
-    S total(0.0);
-    for (Index cell = 0, place = 0; cell < cells_; ++cell) {
-      const S share = odds(theta.data(), cell);
-      total += share;
-      margin.probabilities[place] += share;
-      for (std::size_t j = 0; j < level.size(); ++j) {  // the next cell, as an odometer counts
-        place += steps[j];
-        if (++level[j] < levels_[j]) {
-          break;
-        }
-        place -= steps[j] * std::exchange(level[j], 0);
+    for (Index j = 0, filled = 1; j < std::ssize(levels_); filled *= levels_[j++]) {
+      const bool kept = std::binary_search(variables.begin(), variables.end(), j);
+      for (Index cell = filled; cell < filled * levels_[j]; ++cell) {
+        margin.places[cell] = margin.places[cell - filled] + (kept ? size : 0);
+      }
+      if (kept) {
+        margin.strides.push_back(static_cast<double>(size));
+        size *= levels_[j];
       }
     }
-    const S unit = 1.0 / total;
-    for (S& probability : margin.probabilities) {
-      probability *= unit;
+    margin.odds.assign(size, S(0.0));
+    for (Index cell = 0; cell < cells_; ++cell) {
+      const S share = odds(theta.data(), cell);
+      margin.odds[margin.places[cell]] += share;
+      margin.total += share;
     }
     return margin;
   }
@@ -181,11 +186,24 @@ class contingency_table {
   template <plain V, number S>
   [[nodiscard]] static promoted<V, S> joint(std::span<const V> y, std::span<const S> /*theta*/,
                                             const marginal_table<S>& margin) {
-    V place = 0.0;
-    for (std::size_t k = 0; k < y.size(); ++k) {
-      place += margin.strides[k] * y[k];
-    }
-    return log(gather(std::span<const S>(margin.probabilities), place));
+    return log(gather(std::span<const S>(margin.odds), margin.place_of(y)) / margin.total);
+  }
+
+  /// In a cell's odds: 1/(the row's marginal odds) if the cell is among them, less 1/total.
+  template <number S>
+  [[nodiscard]] auto joint_gradient(std::span<const S> theta,
+                                    std::span<const Index> variables) const {
+    marginal_table<S> table = joint_constants(theta, variables);
+    table.places.erase(table.places.begin() + reference_);
+    return [margin = std::move(table)](std::span<const double> y, Index /*j*/, double weight,
+                                       std::span<S> sum) {
+      const auto place = static_cast<Index>(margin.place_of(y));
+      const S outside = -weight / margin.total;
+      const std::array<S, 2> slopes{outside, outside + weight / margin.odds[place]};
+      for (std::size_t k = 0; k < sum.size(); ++k) {
+        sum[k] += slopes[margin.places[k] == place ? 1 : 0];
+      }
+    };
   }
 
   [[nodiscard]] static weighted_rows condense(const Eigen::MatrixXd& y) { return distinct_rows(y); }

@@ -7,6 +7,7 @@
 #include <complik/core/priors.hpp>
 #include <complik/models/normal_law.hpp>
 #include <complik/models/same_moments.hpp>
+#include <concepts>
 #include <span>
 #include <utility>
 #include <vector>
@@ -139,6 +140,43 @@ class multivariate_normal : public normal_densities {
     return joint_constants(theta, variables).for_conditionals();
   }
 
+  /// With precision P and z = P (y - mean), the gradient is z in the mean and (z z' - P)/2 in the
+  /// covariance.
+  template <number S>
+  [[nodiscard]] auto joint_gradient(std::span<const S> theta,
+                                    std::span<const Index> variables) const {
+    return [*this, theta, variables, law = conditional_constants(theta, variables),
+            z = std::vector<S>()](std::span<const double> y, Index /*j*/, double weight,
+                                  std::span<S> sum) mutable {
+      law.find_scores(y, z);
+      add_gradient(
+          theta, variables, sum, [&](Index a) { return weight * z[a]; },
+          [&](Index a, Index b) {
+            return weight * (z[a] * z[b] - law.scaled_precision(a, a) * law.scaled_precision(a, b));
+          });
+    };
+  }
+
+  /// With u = P_j/sqrt(P_jj) and the standardized residual e = u'(y - mean), it is e u in the mean
+  /// and (u v' + v u')/2 in the covariance, where v = e z - (1 + e^2) u/2.
+  template <number S>
+  [[nodiscard]] auto conditional_gradient(std::span<const S> theta,
+                                          std::span<const Index> variables) const {
+    return [*this, theta, variables, law = conditional_constants(theta, variables),
+            v = std::vector<S>()](std::span<const double> y, Index j, double weight,
+                                  std::span<S> sum) mutable {
+      law.find_scores(y, v);
+      const S* u = &law.scaled_precision(j, 0);
+      const S e = v[j] / u[j];
+      for (std::size_t k = 0; k < v.size(); ++k) {
+        v[k] = weight * (e * v[k] - 0.5 * (1.0 + square(e)) * u[k]);
+      }
+      add_gradient(
+          theta, variables, sum, [&](Index a) { return weight * e * u[a]; },
+          [&](Index a, Index b) { return u[a] * v[b] + v[a] * u[b]; });
+    };
+  }
+
   [[nodiscard]] static weighted_rows condense(const Eigen::MatrixXd& y) { return same_moments(y); }
 
   [[nodiscard]] Eigen::MatrixXd simulate(const Eigen::VectorXd& theta, Index rows,
@@ -197,6 +235,29 @@ class multivariate_normal : public normal_densities {
                      " variables take ", mu(p - 1), " and ", p, " take ", mu(p));
     }
     return p;
+  }
+
+  /// The chain rule to theta, from a gradient in the mean and twice one in the covariance.
+  template <number S, std::invocable<Index> InMean, std::invocable<Index, Index> InCovariance>
+  void add_gradient(std::span<const S> theta, std::span<const Index> variables, std::span<S> sum,
+                    const InMean& in_mean, const InCovariance& in_covariance) const {
+    for (Index a = 0; a < std::ssize(variables); ++a) {
+      const Index j = variables[a];
+      const S own = theta[sigma(j)];
+      S in_own = in_covariance(a, a) * own;
+      for (Index b = 0; b < a; ++b) {
+        const Index k = variables[b];
+        const S slope = in_covariance(a, b);
+        const S through_own = slope * theta[sigma(k)];
+        in_own += through_own * theta[rho(j, k)];
+        sum[sigma(k)] += slope * own * theta[rho(j, k)];
+        sum[rho(j, k)] += through_own * own;
+      }
+      sum[sigma(j)] += in_own;
+      if (has_mean()) {
+        sum[mu(j)] += in_mean(a);
+      }
+    }
   }
 
   /// Needs j >= k.

@@ -84,6 +84,17 @@ class normal_law {
     return log_roots_[j] - 0.5 * square(residual(y, &whitener_[j * p_]));
   }
 
+  /// After `for_conditionals`: z becomes the precision matrix times y - mean.
+  void find_scores(std::span<const double> y, std::vector<S>& z) const {
+    z.resize(p_);
+    for (Index j = 0; j < p_; ++j) {
+      z[j] = scaled_precision(j, j) * residual(y, &whitener_[j * p_]);
+    }
+  }
+
+  /// After `for_conditionals`: entry (j, k) of the precision over the root of entry (j, j).
+  [[nodiscard]] const C& scaled_precision(Index j, Index k) const { return whitener_[j * p_ + k]; }
+
   /// Whether the covariance was positive definite.
   [[nodiscard]] bool proper() const { return std::isfinite(primal(constant_)); }
 
