@@ -1,4 +1,6 @@
+#include <boost/math/special_functions/beta.hpp>
 #include <cmath>
+#include <complik/math/beta_fraction.hpp>
 #include <complik/math/gamma.hpp>
 #include <complik/math/matern.hpp>
 #include <complik/math/normal.hpp>
@@ -112,4 +114,18 @@ TEST_CASE("special functions match the standard library's") {
   CHECK_THAT(cl::matern_complement(std::log(20.0), 60.0),
              WithinRel(1 - 2 * std::pow(10, 60) * std::cyl_bessel_k(60.0, 20.0) / std::tgamma(60.0),
                        1e-11));
+}
+
+TEST_CASE("the incomplete beta's fraction is deep enough at its slowest point") {
+  const double a = GENERATE(1e-3, 0.7, 2.0, 40.0, 3e4);
+  const double b = GENERATE(1e-3, 0.5, 3.0, 1e3, 1e9);
+  const cl::beta_fraction<double> fraction(a, b, 1.0);
+  const long double odds = fraction.switch_point();
+  const long double v = odds / (1 + odds);
+  const long double expected =
+      a * boost::math::ibeta<long double, long double>(a, b, v) /
+      (v * boost::math::ibeta_derivative<long double, long double>(a, b, v));
+  INFO(a << ", " << b);
+  CHECK_THAT(fraction(false, fraction.switch_point()),
+             WithinRel(static_cast<double>(expected), 1e-12));
 }

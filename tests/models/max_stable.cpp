@@ -70,6 +70,7 @@ TEST_CASE("the Coles-Tawn likelihood levels off smoothly as an alpha runs to eit
   CHECK_THAT(slope(1e-10) - slope(1e-9), WithinRel(slope(1e-8) - slope(1e-7), 1e-3));
   CHECK_THAT(1e18 * likelihood.score(at(1e9))[0],
              WithinRel(1e12 * likelihood.score(at(1e6))[0], 1e-3));
+  CHECK_THAT(likelihood.value(at(1e68)), WithinRel(likelihood.value(at(1e15)), 1e-11));
   CHECK_THAT(likelihood.value(at(1e15)), WithinRel(likelihood.value(at(1e11)), 1e-11));
 }
 

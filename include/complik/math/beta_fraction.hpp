@@ -32,8 +32,8 @@ class beta_fraction {
       const std::array bounds{fill(levels[0], lane + first, a, b, odds_scale),
                               fill(levels[1], lane + first, b, a, inverse_scale)};
       for (int k = 0; k < width && depth_[0] == first + k; ++k) {
-        const double change =
-            max(tails[0].add(levels[0], bounds[0], k), tails[1].add(levels[1], bounds[1], k));
+        const double change = max(tails[0].add(levels[0], bounds[0], first + k, k),
+                                  tails[1].add(levels[1], bounds[1], first + k, k));
         for (int order = 0; order < 3; ++order) {
           depth_[order] += depth_[order] == first + k && change > tolerances[order] ? 1 : 0;
         }
@@ -92,20 +92,26 @@ class beta_fraction {
       detail::store(levels.p[k].data(), detail::parts_of(all_p)[k]);
       detail::store(levels.g[k].data(), detail::parts_of(g)[k]);
     }
-    return detail::to_lanes(select(
-        n == 0.0, -1.0, primal(smooth) * max(abs(primal(gap)), 1.0) * max(primal(sum), 1.0)));
+    return detail::to_lanes(primal(smooth) * max(abs(primal(gap)), 1.0) * max(primal(sum), 1.0));
   }
 
-  /// Follows the convergents at x, the slowest point of a tail.
+  /// Follows the convergents of 1/F at x, the slowest point of a tail.
   struct convergence {
     double x;
+    double first = 0;          // 1 + p_0 x, which alone can be 0
     double inverse_ratio = 0;  // of successive denominators
     double change = 1;
 
-    /// A bound on what one more level changes.
-    double add(const coefficients& levels, const detail::lane_array<pack>& bounds, int k) {
-      const double next = 1 / ((1 + levels.p[0][k] * x) + (levels.g[0][k] * x * x) * inverse_ratio);
-      change *= bounds[k] < 0 ? 1 : abs(bounds[k] * x * x * next * inverse_ratio);
+    /// A bound on the relative change that level n, in lane k, makes.
+    double add(const coefficients& levels, const detail::lane_array<pack>& bounds, int n, int k) {
+      const double c = 1 + levels.p[0][k] * x;
+      const double g = levels.g[0][k] * x * x;
+      if (n == 0) {
+        first = c;
+        return change;
+      }
+      const double next = 1 / (c + g * inverse_ratio);
+      change *= abs(bounds[k] * x * x * next * (n == 1 ? 1 / (first + g * next) : inverse_ratio));
       inverse_ratio = next;
       return change;
     }
