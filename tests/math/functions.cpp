@@ -1,4 +1,3 @@
-#include <boost/math/special_functions/beta.hpp>
 #include <cmath>
 #include <complik/math/beta_fraction.hpp>
 #include <complik/math/gamma.hpp>

@@ -45,6 +45,17 @@ inline void run_both(job first, job second) {
 #endif
 }
 
+/// Runs `work` so that this thread takes up no task from outside it, as it must not while it holds
+/// a lock that such a task may want.
+template <std::invocable Work>
+std::invoke_result_t<Work> isolated(const Work& work) {
+#ifdef COMPLIK_USE_TBB
+  return tbb::this_task_arena::isolate(work);
+#else
+  return work();
+#endif
+}
+
 }  // namespace detail
 
 /// task(first) + ... + task(last - 1), added pairwise with `+=`. Needs first < last. A task should

@@ -29,6 +29,9 @@ struct chunk {
   Index last_component;
   Index first_row;  ///< a multiple of the widest pack
   Index last_row;
+
+  [[nodiscard]] Index components() const { return last_component - first_component; }
+  [[nodiscard]] Index rows() const { return last_row - first_row; }
 };
 
 /// Components of one kind over the rows of one table.
@@ -131,77 +134,100 @@ template <number T, std::invocable<Index> Term, std::invocable<Index> Weight>
   return static_cast<Index>(std::bit_floor(std::clamp<std::size_t>(worthwhile, 1, 64)));
 }
 
-/// The start of piece k when `count` things are cut into pieces of whole packs.
+/// The start of piece k when `count` rows are cut into pieces of whole packs.
 [[nodiscard]] inline Index cut(Index count, Index pieces, Index k) {
   return std::min(count, padded(count * k / pieces));
 }
 
-inline void add_totals(const term_set& terms, const Eigen::VectorXd& theta, const request& wanted,
-                       accumulator& sums) {
-  const Index rows = terms.data().rows();
-  const Index chunks = chunk_count(rows * terms.cost() * (1 + wanted.order),
+/// One cell of a chunk that is cut into `down` ranges of rows by `across` ranges of components.
+[[nodiscard]] inline chunk cell_of(const chunk& whole, Index down, Index across, Index k) {
+  return {whole.first_component + whole.components() * (k % across) / across,
+          whole.first_component + whole.components() * (k % across + 1) / across,
+          whole.first_row + cut(whole.rows(), down, k / across),
+          whole.first_row + cut(whole.rows(), down, k / across + 1)};
+}
+
+/// The work of a row of a chunk.
+[[nodiscard]] inline Index row_cost(const term_set& terms, const chunk& part, int order) {
+  return terms.cost() * part.components() / terms.components() * (1 + order);
+}
+
+inline void add_totals(const term_set& terms, const chunk& whole, const Eigen::VectorXd& theta,
+                       const request& wanted, accumulator& sums) {
+  const Index chunks = chunk_count(whole.rows() * row_cost(terms, whole, wanted.order),
                                    accumulator::width(wanted, theta.size()));
   if (chunks == 1) {
-    terms.add(theta, {0, terms.components(), 0, rows}, sums);
+    terms.add(theta, whole, sums);
     return;
   }
   // Long columns are cut first, which keeps a chunk's data in cache.
-  const Index shortest = terms.components() < chunks ? 128 : 1024;
-  const Index down = std::clamp<Index>(rows / shortest, 1, chunks);
-  const Index across = std::min(chunks / down, terms.components());
+  const Index shortest = whole.components() < chunks ? 128 : 1024;
+  const Index down = std::clamp<Index>(whole.rows() / shortest, 1, chunks);
+  const Index across = std::min(chunks / down, whole.components());
   sums += parallel_sum(0, down * across, [&](Index k) {
-    accumulator share(wanted, theta.size(), {});
-    terms.add(
-        theta,
-        {terms.components() * (k % across) / across, terms.components() * (k % across + 1) / across,
-         cut(rows, down, k / across), cut(rows, down, k / across + 1)},
-        share);
-    return share;
+    accumulator cell(wanted, theta.size(), {});
+    terms.add(theta, cell_of(whole, down, across, k), cell);
+    return cell;
   });
 }
 
-inline void add_rows(const term_set& terms, const Eigen::VectorXd& theta, const request& wanted,
-                     evaluation& result) {
-  const Index rows = terms.data().rows();
-  const Index strips = (rows + strip_height - 1) / strip_height;
-  const Index row_cost = terms.cost() * (1 + wanted.order);
-  const Index down = std::min(strips, chunk_count(rows * row_cost, 1));
-  const Index height = std::min(rows, strip_height);
+inline void add_rows(const term_set& terms, const chunk& whole, const Eigen::VectorXd& theta,
+                     const request& wanted, evaluation& result) {
+  const Index strips = (whole.rows() + strip_height - 1) / strip_height;
+  const Index cost = row_cost(terms, whole, wanted.order);
+  const Index down = std::min(strips, chunk_count(whole.rows() * cost, 1));
+  const Index height = std::min(whole.rows(), strip_height);
   const Index across =
-      std::min(terms.components(),
-               chunk_count(height * row_cost, height * accumulator::width(wanted, theta.size())));
+      std::min(whole.components(),
+               chunk_count(height * cost, height * accumulator::width(wanted, theta.size())));
   parallel_for(down, [&](Index task) {
     for (Index s = strips * task / down; s < strips * (task + 1) / down; ++s) {
-      const Index first = s * strip_height;
-      const Index last = std::min(rows, first + strip_height);
-      const auto source = std::span(terms.data().source()).subspan(first, last - first);
+      chunk strip = whole;
+      strip.first_row += s * strip_height;
+      strip.last_row = std::min(whole.last_row, strip.first_row + strip_height);
+      const auto source = std::span(terms.data().source()).subspan(strip.first_row, strip.rows());
       parallel_sum(0, across, [&](Index k) {
-        accumulator share(wanted, theta.size(), source);
-        terms.add(
-            theta,
-            {terms.components() * k / across, terms.components() * (k + 1) / across, first, last},
-            share);
-        return share;
+        accumulator cell(wanted, theta.size(), source);
+        terms.add(theta, cell_of(strip, 1, across, k), cell);
+        return cell;
       }).add_to(result);
     }
   });
 }
 
-/// The sum of all terms at a theta inside the domain. `rows` is the number of rows of the data.
-[[nodiscard]] inline evaluation sum_terms(const term_sets& sets, Index rows,
+/// One of `count` disjoint shares of a likelihood's terms.
+struct share {
+  Index index = 0;
+  Index count = 1;
+
+  /// Its chunk of the k-th term set: a range of the components or, if they are few, of the rows.
+  [[nodiscard]] chunk of(const term_set& terms, Index k) const {
+    const chunk all{0, terms.components(), 0, terms.data().rows()};
+    if (count == 1) {
+      return all;
+    }
+    const Index turn = (index + k) % count;  // so that many small sets do not all fall to one share
+    return all.components() >= 8 * count ? cell_of(all, 1, count, turn)
+                                         : cell_of(all, count, 1, turn);
+  }
+};
+
+/// The sum of the terms at a theta inside the domain. `rows` is the number of rows of the data.
+[[nodiscard]] inline evaluation sum_terms(const term_sets& sets, share mine, Index rows,
                                           const Eigen::VectorXd& theta, const request& wanted) {
   evaluation result = evaluation::zero(wanted, rows, theta.size());
-  if (wanted.by_row) {
-    for (const auto& terms : sets) {
-      add_rows(*terms, theta, wanted, result);
+  accumulator totals = wanted.by_row ? accumulator() : accumulator(wanted, theta.size(), {});
+  for (Index k = 0; k < std::ssize(sets); ++k) {
+    const chunk part = mine.of(*sets[k], k);
+    if (part.rows() > 0) {
+      wanted.by_row ? add_rows(*sets[k], part, theta, wanted, result)
+                    : add_totals(*sets[k], part, theta, wanted, totals);
     }
+  }
+  if (wanted.by_row) {
     result.value = result.row_values.sum();
   } else {
-    accumulator sums(wanted, theta.size(), {});
-    for (const auto& terms : sets) {
-      add_totals(*terms, theta, wanted, sums);
-    }
-    sums.add_to(result);
+    totals.add_to(result);
   }
   return result;
 }

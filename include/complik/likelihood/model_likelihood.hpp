@@ -103,19 +103,29 @@ class model_likelihood {
         return detail::finite_differences(row_values, parameters(), theta).evaluate(wanted);
       }
     }
-    return detail::sum_terms(wanted.by_row ? state_->by_row : state_->in_total, rows(), theta,
-                             wanted);
+    return detail::sum_terms(wanted.by_row ? state_->by_row : state_->in_total, share_, rows(),
+                             theta, wanted);
   }
 
   /// The same model, components and weights on other rows of the same variables.
   [[nodiscard]] model_likelihood with_data(const Eigen::MatrixXd& y) const {
-    return {model_, scheme_, y, focus_};
+    return model_likelihood(model_, scheme_, y, focus_).share(share_.index, share_.count);
   }
 
   /// A likelihood that keeps at least the terms that read this variable.
   [[nodiscard]] model_likelihood involving(Index variable) const {
     detail::check_variable("involving", variable, data().cols());
     return {model_, scheme_, data(), variable};
+  }
+
+  /// One of `count` disjoint shares of the terms, whose evaluations add up to this likelihood's.
+  [[nodiscard]] model_likelihood share(Index index, Index count) const {
+    if (index < 0 || index >= count) {
+      detail::refuse("share: there is no share ", index, " of ", count, "; they count from 0");
+    }
+    model_likelihood part = *this;
+    part.share_ = {index, count};
+    return part;
   }
 
   /// Data drawn from the model at theta, with the shape and the missing cells of `data()`.
@@ -222,6 +232,7 @@ class model_likelihood {
   std::shared_ptr<const Model> model_;
   std::shared_ptr<const detail::scheme> scheme_;
   std::optional<Index> focus_;
+  detail::share share_;
   std::shared_ptr<const state> state_;
 };
 
