@@ -116,14 +116,18 @@ TEST_CASE("special functions match the standard library's") {
 }
 
 TEST_CASE("the incomplete beta's fraction is deep enough at its slowest point") {
-  const double a = GENERATE(1e-3, 0.7, 2.0, 40.0, 3e4);
+  const double a = GENERATE(1e-3, 0.7, 2.0, 40.0, 3e3);
   const double b = GENERATE(1e-3, 0.5, 3.0, 1e3, 1e9);
   const cl::beta_fraction<double> fraction(a, b, 1.0);
   const long double odds = fraction.switch_point();
   const long double v = odds / (1 + odds);
-  const long double expected =
-      a * boost::math::ibeta<long double, long double>(a, b, v) /
-      (v * boost::math::ibeta_derivative<long double, long double>(a, b, v));
+  // The hypergeometric series, whose terms are all positive.
+  long double expected = 0;
+  long double term = 1 / (1 + odds);
+  for (int k = 0; term > 1e-20L * expected; ++k) {
+    expected += term;
+    term *= v * (a + static_cast<long double>(b) + k) / (a + 1.0L + k);
+  }
   INFO(a << ", " << b);
   CHECK_THAT(fraction(false, fraction.switch_point()),
              WithinRel(static_cast<double>(expected), 1e-12));

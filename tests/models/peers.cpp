@@ -162,7 +162,7 @@ TEST_CASE("Dutch gusts: Brown-Resnick finds the maximum despite gaps and ties", 
   const auto fit = cl::maximize(cl::pairwise_marginal(
       cl::brown_resnick(cl::sites::planar(dutch.coordinates)), dutch.frechet()));
   CHECK(fit.converged());
-  CHECK(fit.value >= -54258.09);
+  CHECK_THAT(fit.value, WithinAbs(-54258.093029, 1e-5));  // fitmaxstab's likelihood, by Nelder-Mead
 }
 
 TEST_CASE("sea levels: joint margins agree with evd's fbvevd", "[data]") {
