@@ -67,7 +67,7 @@ void time_closed_families() {
   fit("normal, 20 x 1,000 rows, pairs", cl::pairwise_marginal(normal, y));
   fit("normal, 20 x 1,000 rows, full conditionals", cl::full_conditional(normal, y));
   fit("normal, 20 x 1,000 rows, full", cl::full_likelihood(normal, y));
-  for (const Eigen::Index last : {2, 16, 64}) {
+  for (const Eigen::Index last : {2, 16}) {
     const cl::contingency_table table({4, 4, last});
     const Eigen::MatrixXd rows = cl::simulate(table, Eigen::VectorXd::Ones(table.cells() - 1),
                                               {.rows = 5000, .variables = 3});
