@@ -20,6 +20,9 @@ combine() {
   {
     sources include | sed 's|include/\(.*\)|#include <\1>|'
     sources "$@" | xargs grep -ohE '^#include (<.*>|"support/.*")'
+    # A header from another program's folder is shared too.
+    sources "$@" | xargs grep -oHE '^#include "\.\./.*"' |
+      sed -E "s|^(.*/)[^/]*:#include \"|#include \"$PWD/\1|" || true
   } | sort -u
   for program in "$@"; do
     echo "namespace program_$((count += 1)) {"

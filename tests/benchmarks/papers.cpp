@@ -15,7 +15,7 @@
 #include <functional>
 
 #include "../../examples/reproduce/figures.hpp"
-#include "papers/random_input.hpp"
+#include "support/random_input.hpp"
 
 namespace cl = complik;
 
@@ -40,18 +40,18 @@ void time_value(const char* task, const cl::any_likelihood& likelihood,
 }
 
 double time_fields() {
-  const Eigen::VectorXd spins = papers::normal_vector(21, 0.3, 1);
+  const Eigen::VectorXd spins = support::normal_vector(21, 0.3, 1);
   time_value("value, 6 spins x 500 rows",
              cl::full_conditional(cl::ising{},
                                   cl::simulate(cl::ising{}, spins, {.rows = 500, .variables = 6})),
              spins);
   const cl::von_mises model;
-  const Eigen::VectorXd few = papers::sine_theta(5, 0.7, 1);
+  const Eigen::VectorXd few = support::sine_theta(5, 0.7, 1);
   time_value("value, 5 angles x 200 rows",
              cl::full_conditional(model, cl::simulate(model, few, {.rows = 200, .variables = 5})),
              few);
   const Eigen::MatrixXd y =
-      cl::simulate(model, papers::sine_theta(30, 0.2, 1), {.rows = 10000, .variables = 30});
+      cl::simulate(model, support::sine_theta(30, 0.2, 1), {.rows = 10000, .variables = 30});
   return timed("fit and sandwich, 30 angles x 10,000 rows (target 2)", 1, [&] {
     const cl::any_likelihood likelihood = cl::full_conditional(model, y);
     static_cast<void>(cl::sandwich(likelihood, cl::maximize(likelihood)));
@@ -63,7 +63,7 @@ void time_closed_families() {
     timed(task, 1, [&] { static_cast<void>(cl::sandwich(likelihood, cl::maximize(likelihood))); });
   };
   const cl::multivariate_normal normal;
-  const Eigen::MatrixXd y = papers::normal_vector(20000, 1, 1).reshaped(1000, 20);
+  const Eigen::MatrixXd y = support::normal_vector(20000, 1, 1).reshaped(1000, 20);
   fit("normal, 20 x 1,000 rows, pairs", cl::pairwise_marginal(normal, y));
   fit("normal, 20 x 1,000 rows, full conditionals", cl::full_conditional(normal, y));
   fit("normal, 20 x 1,000 rows, full", cl::full_likelihood(normal, y));

@@ -10,8 +10,8 @@
 #include <complik/models/multivariate_normal.hpp>
 #include <complik/models/normal_mean.hpp>
 
-#include "papers/random_input.hpp"
 #include "support/derivatives.hpp"
+#include "support/random_input.hpp"
 
 namespace cl = complik;
 using Eigen::Index;
@@ -35,7 +35,7 @@ VectorXd estimate_from(const cl::any_likelihood& likelihood, const VectorXd& sta
 }
 
 MatrixXd random_table_rows(const cl::contingency_table& table, Index ways, std::uint64_t seed) {
-  const VectorXd odds = papers::normal_vector(table.cells() - 1, 0.5, seed).array().exp();
+  const VectorXd odds = support::normal_vector(table.cells() - 1, 0.5, seed).array().exp();
   MatrixXd y = cl::simulate(table, odds, {.rows = 1500, .variables = ways, .seed = seed});
   REQUIRE(table.counts(y).minCoeff() > 0);
   return y;
@@ -43,8 +43,8 @@ MatrixXd random_table_rows(const cl::contingency_table& table, Index ways, std::
 
 MatrixXd random_normal_rows(Index rows, Index p, std::uint64_t seed) {
   const MatrixXd mixing =
-      papers::normal_vector(p * p, 0.4, seed).reshaped(p, p) + MatrixXd::Identity(p, p);
-  const MatrixXd noise = papers::normal_vector(rows * p, 1, seed + 100).reshaped(rows, p);
+      support::normal_vector(p * p, 0.4, seed).reshaped(p, p) + MatrixXd::Identity(p, p);
+  const MatrixXd noise = support::normal_vector(rows * p, 1, seed + 100).reshaped(rows, p);
   return cl::linear_algebra::product(noise, mixing).array() + 0.5;
 }
 
@@ -130,7 +130,7 @@ TEST_CASE("with its variance known there are three distinct estimators, from thr
 
 TEST_CASE("the counterexample of Section 3 is flat along (3, 0, 4)") {
   const cl::normal_mean model(MatrixXd{{1, 0.75, 0.75}, {0.75, 1, 2.0 / 9}, {0.75, 2.0 / 9, 1}});
-  const MatrixXd x = papers::normal_vector(3, 1, GENERATE(1, 2)).transpose();
+  const MatrixXd x = support::normal_vector(3, 1, GENERATE(1, 2)).transpose();
   const cl::model_likelihood<cl::normal_mean> likelihood =
       cl::composite_likelihood(model, x, {{{0}, {2}}, {{1}, {}}, {{2}, {0, 1}}});
   const VectorXd at = x.transpose();

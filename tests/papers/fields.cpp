@@ -6,9 +6,9 @@
 #include <complik/models/von_mises.hpp>
 #include <numbers>
 
-#include "papers/random_input.hpp"
 #include "support/data.hpp"
 #include "support/derivatives.hpp"
+#include "support/random_input.hpp"
 
 namespace cl = complik;
 using Eigen::Index;
@@ -62,7 +62,7 @@ struct gaussian_chain {
 }  // namespace
 
 TEST_CASE("the Ising conditionals are ratios of the joint probabilities, in either coding") {
-  const VectorXd theta = papers::normal_vector(15, 0.4, 1);
+  const VectorXd theta = support::normal_vector(15, 0.4, 1);
   const MatrixXd y = cl::simulate(cl::ising{}, theta, {.rows = 300, .variables = 5});
   const std::vector<double> weights{1, 0.5, 0, 2, 1};
   double expected = 0;
@@ -86,7 +86,7 @@ TEST_CASE("the Ising conditionals are ratios of the joint probabilities, in eith
 
 TEST_CASE("the sine conditionals are the joint density normalized in one angle") {
   const Index p = GENERATE(1, 4, 9);
-  const VectorXd theta = papers::sine_theta(p, 0.5, 2);
+  const VectorXd theta = support::sine_theta(p, 0.5, 2);
   const MatrixXd y = cl::simulate(cl::von_mises{}, theta, {.rows = 270, .variables = p});
   double expected = 0;
   for (Index i = 0; i < y.rows(); ++i) {
@@ -128,7 +128,7 @@ TEST_CASE("a user's field of doubles is evaluated and differentiated") {
 }
 
 TEST_CASE("the exact Ising simulator draws each state as often as it should") {
-  const VectorXd theta = papers::normal_vector(10, 0.4, 3);
+  const VectorXd theta = support::normal_vector(10, 0.4, 3);
   const Index n = 40000;
   const cl::weighted_rows seen =
       cl::distinct_rows(cl::simulate(cl::ising{}, theta, {.rows = n, .variables = 4}));
@@ -199,11 +199,11 @@ TEST_CASE("fits of both fields lie within their standard errors of the truth") {
     CHECK_THAT(z.square().mean(), WithinAbs(1, 0.6));
     CHECK(std::ssize(likelihood.default_prior()) == truth.size());
   };
-  const VectorXd angles = papers::sine_theta(9, 0.4, 4);
+  const VectorXd angles = support::sine_theta(9, 0.4, 4);
   check_fit(cl::full_conditional(cl::von_mises{}, cl::simulate(cl::von_mises{}, angles,
                                                                {.rows = 2000, .variables = 9})),
             angles);
-  const VectorXd spins = papers::normal_vector(55, 0.25, 5);
+  const VectorXd spins = support::normal_vector(55, 0.25, 5);
   check_fit(cl::full_conditional(cl::ising{},
                                  cl::simulate(cl::ising{}, spins, {.rows = 2000, .variables = 10})),
             spins);
@@ -221,7 +221,7 @@ TEST_CASE("bad Ising input is refused with its place") {
 
 TEST_CASE("two spins that never show one combination are reported as separated") {
   MatrixXd y =
-      cl::simulate(cl::ising{}, papers::normal_vector(10, 0.2, 6), {.rows = 400, .variables = 4});
+      cl::simulate(cl::ising{}, support::normal_vector(10, 0.2, 6), {.rows = 400, .variables = 4});
   y.col(1) = y.col(1).cwiseMax(y.col(0));
   const cl::fit_result fit = cl::maximize(cl::full_conditional(cl::ising{}, y));
   CHECK(fit.status == cl::fit_status::unbounded);

@@ -4,7 +4,7 @@
 #include <complik/core/random.hpp>
 #include <cstdint>
 
-namespace papers {
+namespace support {
 
 /// Independent normal numbers with mean zero.
 inline Eigen::VectorXd normal_vector(Eigen::Index size, double sd, std::uint64_t seed) {
@@ -24,4 +24,4 @@ inline Eigen::VectorXd sine_theta(Eigen::Index p, double coupling_sd, std::uint6
   return theta;
 }
 
-}  // namespace papers
+}  // namespace support
