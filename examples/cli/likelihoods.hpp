@@ -13,6 +13,11 @@ template <complik::model_type Model>
 [[nodiscard]] complik::any_likelihood likelihood_of(const Model& model, model_input& in) {
   namespace cl = complik;
   using shared = cl::model_likelihood<Model>;
+  if constexpr (requires { model.sites(); }) {
+    in.coefficient = [model](const Eigen::VectorXd& theta, cl::Index i, cl::Index j) {
+      return model.exponent(theta, i, j, 1, 1);
+    };
+  }
   std::string offered;
   const auto chosen = [&](const std::string& name) {
     offered += (offered.empty() ? "" : ", ") + name;

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <complik/core/any_likelihood.hpp>
 #include <complik/core/sites.hpp>
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -20,7 +21,11 @@ struct model_input {
   std::optional<complik::sites> sites = {};
   std::vector<std::pair<complik::Index, complik::Index>> pairs = {};  ///< empty for all
   std::vector<std::vector<std::string>> levels = {};  ///< of each variable of a contingency table
-  std::string likelihood = {};                        ///< set to the name of the one that was built
+
+  // Set when the likelihood is built.
+  std::string likelihood = {};
+  /// Of a spatial model: the extremal coefficient of two sites at theta.
+  std::function<double(const Eigen::VectorXd&, complik::Index, complik::Index)> coefficient = {};
 
   /// The likelihood to use if none was asked for.
   void prefer(const std::string& name) {

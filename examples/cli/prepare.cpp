@@ -178,7 +178,12 @@ cl::any_likelihood checked_likelihood(const cl::table& file, const model_entry& 
   }
 }
 
-cl::any_likelihood restricted(const cl::any_likelihood& likelihood, const settings& asked) {
+/// Applies --fix and --tie, to `in.coefficient` too.
+cl::any_likelihood restricted(const cl::any_likelihood& likelihood, model_input& in) {
+  const settings& asked = in.asked;
+  if (asked.fix.empty() && asked.tie.empty()) {
+    return likelihood;
+  }
   cl::restrictions wanted;
   for (const auto& [name, value] : parse_values("--fix", asked.fix, likelihood.parameters())) {
     wanted.fixed.push_back({name, value});
@@ -186,7 +191,14 @@ cl::any_likelihood restricted(const cl::any_likelihood& likelihood, const settin
   for (const std::vector<std::string>& group : parse_ties(asked.tie, likelihood.parameters())) {
     wanted.tied.emplace_back(group);
   }
-  return asked.fix.empty() && asked.tie.empty() ? likelihood : cl::restrict(likelihood, wanted);
+  if (in.coefficient) {
+    in.coefficient = [whole = in.coefficient,
+                      map = cl::detail::embedding("restrict", likelihood.parameters(), wanted)](
+                         const Eigen::VectorXd& theta, cl::Index i, cl::Index j) {
+      return whole(map.expand(theta), i, j);
+    };
+  }
+  return cl::restrict(likelihood, wanted);
 }
 
 }  // namespace
@@ -214,7 +226,7 @@ analysis prepare(const settings& asked, const model_entry& model) {
                                  : cl::pairs_within(*in.sites, *asked.max_distance);
     }
   }
-  const cl::any_likelihood likelihood = restricted(checked_likelihood(file, model, in), asked);
+  const cl::any_likelihood likelihood = restricted(checked_likelihood(file, model, in), in);
 
   std::vector<std::pair<std::string, std::string>> description{
       {"model", model.name + ", " + in.likelihood + " likelihood"},

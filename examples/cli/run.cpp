@@ -2,6 +2,7 @@
 
 #include <complik/bayes/infer.hpp>
 #include <complik/bayes/predictive.hpp>
+#include <complik/io/extremal_plot.hpp>
 #include <complik/io/fit_plots.hpp>
 #include <complik/io/report.hpp>
 
@@ -48,6 +49,11 @@ std::vector<cl::captioned_plot> goodness_of_fit(const analysis& work, const cl::
   std::vector<cl::captioned_plot> plots;
   if (work.scale == scale::category) {
     return plots;  // a saturated model fits any table
+  }
+  if (in.coefficient) {
+    return {
+        {cl::extremal_coefficient_plot(in.coefficient, *in.sites, in.y, sample.matrix()),
+         "Pairs of sites in bins of distance: 1 is complete dependence, and 2 is independence."}};
   }
   const cl::Index count = std::clamp<cl::Index>(2'000'000 / in.y.size(), 5, 200);
   const std::vector<Eigen::MatrixXd> replicates = cl::posterior_predictive(

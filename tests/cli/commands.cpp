@@ -106,6 +106,8 @@ TEST_CASE("sites are matched to columns by name") {
       ">y.csv");
   const std::string line = "complik fit y.csv --model brown-resnick --sites sites.csv";
   const auto clean = user.json(line);
+  user("complik sample y.csv --model brown-resnick --sites sites.csv --fix smooth=1 --output out");
+  CHECK_THAT(user.read("out/report.html"), Says("binned F-madogram"));
   user.write(
       "sites.csv",
       "Stations\nX;Y;name\n8;30;F\n9;9,5;spare\n35;5;e\n20;25;d\n0;12;c\n10;0;b\n0;0;ZÜRICH\n");
@@ -116,6 +118,18 @@ TEST_CASE("sites are matched to columns by name") {
   CHECK_THAT(user.refusal(line), Says("line 9, column 1 (X)"));
   user("echo '2;1;b' >>sites.csv");
   CHECK_THAT(user.refusal(line), Says("second time"));
+}
+
+TEST_CASE("longitude and latitude give great circles, unless they plainly are a grid") {
+  const shell user;
+  user.write("sites.csv", stations);
+  user("complik simulate --model smith --sites sites.csv --parameters 300,0,300 >y.csv");
+  const std::string line = "complik fit y.csv --model brown-resnick --sites sites.csv";
+  user("sed -i 1s/x,y/lat,lon/ sites.csv");
+  CHECK_THAT(user(line), Says("great-circle, in km, from lon,lat"));
+  CHECK_THAT(user(line + " --distance planar"), Says("planar"));
+  user("awk -F, -v OFS=, 'NR > 1 { $2 += 600 } 1' sites.csv >grid.csv && mv grid.csv sites.csv");
+  CHECK_THAT(user(line), Says("planar"));
 }
 
 TEST_CASE("bad input is refused with its cause and place") {
