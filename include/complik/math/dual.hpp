@@ -313,10 +313,10 @@ template <condition_type Condition, number A, number B>
   if constexpr (std::same_as<Condition, bool>) {
     return condition ? a : b;
   } else if constexpr (plain<result>) {
-    return detail::blend(condition, a, b);
+    return blend(condition, a, b);
   } else {
     return detail::partwise<result>(
-        [&](int k) { return detail::blend(condition, a.parts[k], b.parts[k]); });
+        [&](int k) { return blend(condition, a.parts[k], b.parts[k]); });
   }
 }
 
