@@ -39,7 +39,7 @@ constexpr calibration shaped[] = {calibration::magnitude_and_shape, calibration:
 TEST_CASE("magnitude divides by lambda, and every other adjustment has the Godambe curvature") {
   // The default is a vertical scaling with the fewest rows, a stretch with the most, and both
   // between.
-  const Index rows = GENERATE(5, 20, 400);
+  const Index rows = GENERATE(7, 20, 400);
   const analysis a{normal_sample(correlated_columns(rows, 41).array().abs() + 1)};
   const VectorXd theta = 1.1 * a.fit.estimate;
   CHECK(a.with(calibration::none).value(theta) == a.likelihood.value(theta));
@@ -88,7 +88,7 @@ TEST_CASE("where the likelihood is nearly quadratic the default is the stretch b
                 1e-10));
 }
 
-TEST_CASE("on a plateau the default has the right height, and near an end it is not narrowed") {
+TEST_CASE("on a plateau the default has the right height, and near an end half the narrowing") {
   // Two separate means with H = n and J = 9 n and n, so lambda = 5. One cannot be negative.
   const auto with_mean = [](double mean) {
     MatrixXd y(100, 2);
@@ -106,7 +106,7 @@ TEST_CASE("on a plateau the default has the right height, and near an end it is 
     return calibrated.value(fit.estimate) - calibrated.value(VectorXd{{0.0, 1e-12}});
   };
   CHECK_THAT(with_mean(0.5), WithinRel(100 * 0.5 * 0.5 / 2, 1e-5));
-  CHECK_THAT(with_mean(0.1), WithinRel(100 * 0.1 * 0.1 / 2 / 5, 1e-5));
+  CHECK_THAT(with_mean(0.1), WithinRel(100 * 0.1 * 0.1 / 2 / 3, 1e-5));
 }
 
 TEST_CASE("the default calibration does not depend on a parameter's unit") {

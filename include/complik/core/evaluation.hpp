@@ -15,6 +15,9 @@ struct request {
   /// With order 2 and `by_row`: n x d, a vector v_i a row. The result then holds the products of
   /// the rows' Hessians with them, and not the Hessians, which take n d^2 numbers.
   std::optional<Eigen::MatrixXd> directions = std::nullopt;
+  /// Whether row scores also hold each row's effect through a first step, such as fitted margins,
+  /// as J needs. Without it they are the derivatives of the row values.
+  bool with_first_step = true;
 
   /// Throws unless a likelihood of this size can answer.
   void check(const char* caller, Index rows, Index parameters) const {

@@ -89,10 +89,7 @@ class calibrated_likelihood {
       detail::refuse("a calibrated likelihood has no row scores; use the one it was made from");
     }
     evaluation result =
-        self_->shape ? evaluate_reshaped(theta, wanted) : likelihood().evaluate(theta, wanted);
-    if (self_->vertical && std::isfinite(result.value)) {
-      self_->vertical->apply(parameters(), theta, result);
-    }
+        self_->shape ? evaluate_reshaped(theta, wanted) : evaluate_scaled(theta, wanted);
     scale(result, self_->weight);
     return result;
   }
@@ -114,6 +111,14 @@ class calibrated_likelihood {
     }
   }
 
+  /// Row values serve only to find a row whose density is NaN, so they are not scaled vertically.
+  [[nodiscard]] evaluation evaluate_scaled(const Eigen::VectorXd& theta,
+                                           const request& wanted) const {
+    return self_->vertical && !wanted.by_row
+               ? self_->vertical->evaluate(likelihood(), theta, wanted.order)
+               : likelihood().evaluate(theta, wanted);
+  }
+
   [[nodiscard]] evaluation evaluate_reshaped(const Eigen::VectorXd& theta,
                                              const request& wanted) const {
     check_size("evaluate", parameters(), theta);
@@ -124,7 +129,7 @@ class calibrated_likelihood {
       outside.value = -infinity;
       return outside;
     }
-    evaluation result = likelihood().evaluate(image, wanted);
+    evaluation result = evaluate_scaled(image, wanted);
     if (wanted.order > 0 && std::isfinite(result.value)) {
       self_->shape->pull_back(x, result);
     }
@@ -139,24 +144,30 @@ namespace detail {
 template <deferred = void>
 void shape_by_default(calibrated_likelihood::state& parts) {
   const sandwich_result& info = parts.info;
-  const shape_plan plan = plan_shape(info);
+  shape_plan plan = plan_shape(info);
+  std::optional<row_projection> projection;
+  if (plan.horizontal_share < 1) {
+    projection = row_projection::at(parts.likelihood, info.estimate);
+  }
+  if (!projection) {
+    plan = {1, info.godambe};
+  }
   parts.weight = 1 / info.lambda;
   parts.curvature = plan.curvature;
   parts.curvature *= info.lambda;
-  Eigen::MatrixXd reached = info.sensitivity;
-  if (plan.horizontal_share > 0) {
-    const Eigen::MatrixXd c = ratio_power(info, info.lambda, -plan.horizontal_share / 2);
-    parts.shape.emplace(info.parameters, info.estimate, c);
-    if (plan.horizontal_share == 1) {
-      return;
-    }
-    const Eigen::VectorXd slope = slopes(info.parameters, info.estimate);
-    reached = linear_algebra::rescaled(
-        linear_algebra::congruence(linear_algebra::rescaled(reached, slope), c),
-        slope.cwiseInverse());
+  const double power = plan.horizontal_share / 2;
+  if (power > 0) {
+    parts.shape.emplace(info.parameters, info.estimate, ratio_power(info, info.lambda, -power));
   }
-  parts.vertical = {info.estimate, bends(info.parameters, info.estimate), parts.fit.value, reached,
-                    parts.curvature};
+  if (projection) {
+    // The stretch acts first, so the scaling must give the curvature that it stretches to the goal.
+    const Eigen::VectorXd slope = slopes(info.parameters, info.estimate);
+    const Eigen::MatrixXd wanted = linear_algebra::congruence(
+        linear_algebra::rescaled(parts.curvature, slope), ratio_power(info, info.lambda, power));
+    parts.vertical = {info.estimate, parts.fit.value, info.sensitivity,
+                      linear_algebra::rescaled(wanted, slope.cwiseInverse()),
+                      std::move(projection)};
+  }
 }
 
 }  // namespace detail
@@ -185,8 +196,7 @@ template <deferred = void>
   if (method == calibration::magnitude_and_shape) {
     detail::shape_by_default(parts);
   } else if (method == calibration::vertical) {
-    parts.vertical = {fit.estimate, Eigen::VectorXd::Zero(d), fit.value, info.sensitivity,
-                      info.godambe};
+    parts.vertical = {fit.estimate, fit.value, info.sensitivity, info.godambe};
   } else if (method == calibration::curvature) {
     parts.shape.emplace(fit.parameters, fit.estimate, detail::ratio_power(info, 1, -0.5));
   } else {

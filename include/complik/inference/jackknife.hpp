@@ -162,9 +162,12 @@ template <deferred = void>
   Eigen::VectorXd lengths = squared_lengths(scores, move);
   const double first = lengths.sum();
   for (int pass = 0; pass < 8 && lengths.sum() > 0.05 * 0.05 * first; ++pass) {
-    Eigen::MatrixXd term = groups.sum(
-        likelihood.evaluate(theta, {.order = 2, .by_row = true, .directions = groups.repeat(move)})
-            .row_products);
+    Eigen::MatrixXd term = groups.sum(likelihood
+                                          .evaluate(theta, {.order = 2,
+                                                            .by_row = true,
+                                                            .directions = groups.repeat(move),
+                                                            .with_first_step = false})
+                                          .row_products);
     for (Index j = 0; j < term.cols(); ++j) {
       for (Index i = 0; i < n; ++i) {
         term(i, j) = -term(i, j) - bend[j] * scores(i, j) * move(i, j);

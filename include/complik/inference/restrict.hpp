@@ -134,7 +134,7 @@ class restricted_likelihood {
     check_size("evaluate", parameters(), theta);
     const auto d = std::ssize(whole_.parameters());
     const Index m = theta.size();
-    request inner{wanted.order, wanted.by_row};
+    request inner{wanted.order, wanted.by_row, std::nullopt, wanted.with_first_step};
     if (wanted.directions) {
       inner.directions = Eigen::MatrixXd::Zero(rows(), d);
       for_each_free(

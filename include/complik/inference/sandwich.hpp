@@ -171,20 +171,6 @@ template <deferred = void>
   return prewhitened_bartlett_sum(scores, serial.at(1), info.bandwidth);
 }
 
-/// The totals of an evaluation that holds the rows' scores and Hessians.
-[[nodiscard]] inline evaluation totals(const evaluation& rows) {
-  const Index d = rows.row_scores.cols();
-  evaluation total = evaluation::zero({.order = 2}, 0, d);
-  total.value = rows.value;
-  for (Index k = 0; k < d; ++k) {
-    total.score[k] = rows.row_scores.col(k).sum();
-  }
-  for (Index k = 0; k < d * d; ++k) {
-    total.hessian(k) = rows.row_hessians.col(k).sum();
-  }
-  return total;
-}
-
 }  // namespace detail
 
 /// H and J at the estimate, and the covariance, the Godambe information and lambda that they give.

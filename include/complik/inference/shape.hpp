@@ -39,7 +39,8 @@ struct shape_plan {
   /// the end of a domain but leaves its height wrong, and drags the other parameters along it.
   double horizontal_share = 1;
   /// The curvature to reach, on the natural scale: the Godambe information, except that along a
-  /// direction that levels off it is no more than H / lambda. J rests on a few rows there.
+  /// direction that levels off, where J rests on a few rows, a factor below lambda is raised
+  /// halfway to it.
   Eigen::MatrixXd curvature;
 };
 
@@ -66,7 +67,7 @@ template <deferred = void>
     Eigen::MatrixXd ratio = la::congruence(info.variability, roots.inverse);
     const Eigen::MatrixXd shortfall =
         la::matrix_function(la::symmetric_eigen(ratio),
-                            [&](double value) { return std::max(info.lambda - value, 0.0); });
+                            [&](double value) { return std::max(info.lambda - value, 0.0) / 2; });
     ratio += la::congruence(shortfall, weakness);
     plan.curvature = la::congruence(la::inverse(ratio).value(), roots.root.transpose());
   }

@@ -36,6 +36,20 @@ struct surface_point {
   return block;
 }
 
+/// The totals of an evaluation by row, to the order that it holds.
+[[nodiscard]] inline evaluation totals(const evaluation& rows) {
+  const Index d = rows.row_scores.cols();
+  evaluation total = evaluation::zero({.order = rows.row_hessians.size() > 0 ? 2 : 1}, 0, d);
+  total.value = rows.value;
+  for (Index k = 0; k < d; ++k) {
+    total.score[k] = rows.row_scores.col(k).sum();
+  }
+  for (Index k = 0; k < total.hessian.size(); ++k) {
+    total.hessian(k) = rows.row_hessians.col(k).sum();
+  }
+  return total;
+}
+
 /// The log likelihood as the maximizer sees it: a function of phi that is minus infinity wherever
 /// it cannot be used, and that keeps count.
 class surface {

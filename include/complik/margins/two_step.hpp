@@ -61,7 +61,8 @@ class two_step_likelihood {
 
   [[nodiscard]] evaluation evaluate(const Eigen::VectorXd& theta, const request& wanted) const {
     evaluation result = dependence_.evaluate(theta, wanted);
-    if (wanted.by_row && wanted.order > 0 && std::isfinite(result.value)) {
+    if (wanted.by_row && wanted.order > 0 && wanted.with_first_step &&
+        std::isfinite(result.value)) {
       result.row_scores += parallel_sum(0, data().cols(), [&](Index j) -> Eigen::MatrixXd {
         return margins_->influence(j, score_changes(theta, j));
       });
