@@ -79,7 +79,15 @@ inline std::vector<study_case> all_cases() {
                                                 {95.0, 77.0}});
   const cl::brown_resnick brown{sites};
   const VectorXd brown_truth{{30.0, 1.0}};
-  const cl::extremal_t student{sites};
+  // Three parameters need some short distances too.
+  const cl::extremal_t student{cl::sites::planar(MatrixXd{{5.0, 12.0},
+                                                          {6.0, 13.0},
+                                                          {31.0, 38.0},
+                                                          {40.0, 45.0},
+                                                          {58.0, 90.0},
+                                                          {66.0, 8.0},
+                                                          {69.0, 11.0},
+                                                          {95.0, 77.0}})};
   const VectorXd student_truth{{60.0, 1.0, 2.0}};
   const cl::equicorrelated_normal normal;
   const cl::coles_tawn dirichlet;
