@@ -4,6 +4,8 @@
 #include <cmath>
 #include <set>
 
+#include "site_table.hpp"
+
 namespace cli {
 
 namespace {
@@ -25,21 +27,23 @@ bool named_like_labels(const std::string& name) {
 std::string why_not_measured(const Eigen::VectorXd& column, bool categories) {
   std::vector<double> x(column.begin(), column.end());
   std::erase_if(x, [](double value) { return std::isnan(value); });
-  const std::set<double> distinct(x.begin(), x.end());
-  if (distinct.size() < 3) {
+  if (x.empty()) {
     return "";
   }
-  const double low = *distinct.begin();
-  const double high = *distinct.rbegin();
+  const double low = std::ranges::min(x);
+  const double high = std::ranges::max(x);
+  if (std::ranges::none_of(x, [&](double value) { return low < value && value < high; })) {
+    return "";
+  }
   const bool whole =
       std::ranges::all_of(x, [](double value) { return value == std::round(value); });
   const bool ordered = std::is_sorted(x.begin(), x.end()) || std::is_sorted(x.rbegin(), x.rend());
-  const bool unique = distinct.size() == x.size();
+
   if (low >= 1600 && high <= 2200 && (whole || (ordered && x.size() >= 8))) {
     return "its values look like years";
   }
-  if (whole && unique && high - low + 1 == static_cast<double>(x.size()) &&
-      (ordered || x.size() >= 8)) {
+  if (whole && high - low + 1 == static_cast<double>(x.size()) && (ordered || x.size() >= 8) &&
+      std::set(x.begin(), x.end()).size() == x.size()) {
     return "its values number the rows";
   }
   if (categories || !whole) {
@@ -78,6 +82,14 @@ std::string why_not_a_variable(const cl::table& file, const std::string& name, b
   }
 }
 
+/// Whether a column holds words and not one digit, so that it cannot be numbers in disguise.
+bool holds_words(const cl::table& file, const std::string& name) {
+  const std::vector<std::string> labels = file.factor(name).levels;
+  return !labels.empty() && std::ranges::none_of(labels, [](const std::string& label) {
+    return label.find_first_of("0123456789") != std::string::npos;
+  });
+}
+
 }  // namespace
 
 std::vector<std::string> choose_columns(const cl::table& file, const settings& asked,
@@ -98,7 +110,7 @@ std::vector<std::string> choose_columns(const cl::table& file, const settings& a
   }
   std::set<std::u32string> sites;
   for (const std::string& name : site_names) {
-    sites.insert(cl::detail::without_case(name));
+    sites.insert(site_key(name));
   }
 
   const bool listed = !asked.columns.empty();
@@ -118,7 +130,7 @@ std::vector<std::string> choose_columns(const cl::table& file, const settings& a
     if (left_out.contains(k) || other_use.contains(k)) {
       continue;
     }
-    const bool is_site = sites.contains(cl::detail::without_case(name));
+    const bool is_site = sites.contains(site_key(name));
     const std::string reason = is_site ? "" : why_not_a_variable(file, name, labels_allowed);
     if (reason.empty() || listed) {
       chosen.push_back(name);
@@ -130,6 +142,8 @@ std::vector<std::string> choose_columns(const cl::table& file, const settings& a
       warnings.push_back("column '" + name + "' is in the model as asked, but " + reason);
     } else if (!sites.empty()) {
       warnings.push_back("column '" + name + "' was left out: it is no site, and " + reason);
+    } else if (holds_words(file, name)) {
+      warnings.push_back("column '" + name + "' was left out: it holds words");
     } else {
       reasons += "\n  '" + name + "': " + reason;
       suspects += (suspects.empty() ? "" : ",") + name;
@@ -141,7 +155,7 @@ std::vector<std::string> choose_columns(const cl::table& file, const settings& a
         "\nAdd --exclude ", shell_word(suspects), " or name the variables with --columns.");
   }
   if (chosen.empty()) {
-    cl::detail::refuse(file.source(), ": no column is left for the model");
+    cl::detail::refuse(file.source(), ": no column of numbers is left for the model");
   }
   return chosen;
 }

@@ -45,6 +45,7 @@ struct model_entry {
   /// What it takes beyond the options of every model on its scale: "--sites", "--free nugget".
   std::vector<std::string> options;
   complik::any_likelihood (*likelihood)(model_input&);
+  complik::Index most_variables = 100'000;  ///< far fewer where each pair has a parameter
 
   [[nodiscard]] bool takes(const std::string& option) const {
     return std::find(options.begin(), options.end(), option) != options.end();

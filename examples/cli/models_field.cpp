@@ -21,12 +21,14 @@ std::vector<model_entry> field_models() {
          in.prefer("full-conditional");  // more is known only for two angles
          return in.y.cols() == 2 ? likelihood_of(cl::bivariate_von_mises{}, in)
                                  : likelihood_of(cl::von_mises{}, in);
-       }},
+       },
+       100},
       {"bivariate-von-mises", scale::angle, {}, two_angles},
       {"ising",
        scale::binary,
        {},
-       [](model_input& in) { return likelihood_of(cl::ising{.zero_one = true}, in); }},
+       [](model_input& in) { return likelihood_of(cl::ising{.zero_one = true}, in); },
+       100},
   };
 }
 

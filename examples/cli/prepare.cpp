@@ -61,6 +61,13 @@ void check_options(const settings& asked, const model_entry& model) {
   }
 }
 
+void check_width(const model_entry& model, cl::Index variables) {
+  if (variables > model.most_variables) {
+    refuse(variables, " variables pass the limit of ", model.most_variables, " for the model ",
+           model.name);
+  }
+}
+
 std::string listed(const std::vector<std::string>& names) {
   std::string all;
   for (std::size_t k = 0; k < names.size(); ++k) {
@@ -172,7 +179,7 @@ cl::any_likelihood checked_likelihood(const cl::table& file, const model_entry& 
       throw;
     }
     refuse(file.place(error.row(), in.names[error.column()]), ": ", error.cause(),
-           model.scale == scale::frechet ? remedy : "");
+           model.scale == scale::frechet && in.y(error.row(), error.column()) <= 0 ? remedy : "");
   } catch (const std::invalid_argument& error) {
     refuse(file.source(), ": ", error.what(), likelihood ? remedy : "");
   }
@@ -218,6 +225,7 @@ analysis prepare(const settings& asked, const model_entry& model) {
   model_input in{asked};
   in.names = choose_columns(file, asked, model.scale == scale::category,
                             places ? places->names() : std::vector<std::string>{}, warnings);
+  check_width(model, std::ssize(in.names));
   read_variables(file, model, in);
   if (places) {
     in.sites = places->select(in.names);
@@ -257,6 +265,7 @@ std::string simulate(const settings& asked, const model_entry& model) {
     in.sites = places.select(in.names);
   }
   const cl::Index q = in.names.empty() ? asked.variables.value_or(2) : std::ssize(in.names);
+  check_width(model, q);
   constexpr cl::Index most_cells = 40'000'000;  // so that the table can be read again
   if (q > 10'000 || asked.rows * q > most_cells) {
     refuse(asked.rows, " rows of ", q, " variables pass the limit of 10000 variables and ",

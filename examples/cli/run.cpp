@@ -84,6 +84,11 @@ std::vector<cl::captioned_plot> goodness_of_fit(const analysis& work, const cl::
 
 cl::inference_result fit(const analysis& work) {
   const settings& asked = work.input.asked;
+  const progress_bar bar("fitting");
+  const cl::sandwich_options options{.variability = named<cl::variability>(asked.variability),
+                                     .clusters = work.clusters,
+                                     .seed = asked.seed};
+  cl::detail::check_before_fit(work.likelihood, options);
   cl::inference_result result;
   result.fit = cl::maximize(work.likelihood);
   result.warnings = work.warnings;
@@ -97,10 +102,7 @@ cl::inference_result fit(const analysis& work) {
                          result.fit.warnings.end());
   try {
     if (result.fit.converged()) {
-      result.info = cl::sandwich(work.likelihood, result.fit,
-                                 {.variability = named<cl::variability>(asked.variability),
-                                  .clusters = work.clusters,
-                                  .seed = asked.seed});
+      result.info = cl::sandwich(work.likelihood, result.fit, options);
       result.warnings.insert(result.warnings.end(), result.info.warnings.begin(),
                              result.info.warnings.end());
     }
@@ -111,7 +113,7 @@ cl::inference_result fit(const analysis& work) {
 }
 
 cl::inference_result sample(const analysis& work) {
-  progress_bar bar;
+  progress_bar bar("fitting");
   cl::inference_result result = cl::infer(work.likelihood, options_for(work, bar, ""));
   result.warnings.insert(result.warnings.begin(), work.warnings.begin(), work.warnings.end());
   return result;
@@ -127,7 +129,7 @@ void write_output(const analysis& work, const cl::inference_result& result) {
   cl::inference_result shown = result;
   try {
     if (result.calibration != cl::calibration::none) {
-      progress_bar bar;
+      progress_bar bar("preparing the report");
       cl::infer_options options = options_for(work, bar, ", uncalibrated");
       options.calibration = cl::calibration::none;
       options.max_draws = options.draws = std::min<cl::Index>(options.draws, 1000);

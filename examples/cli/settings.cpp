@@ -53,9 +53,12 @@ void add_model_options(CLI::App& app, settings& s, const std::vector<std::string
       ->transform(one_of({"powered-exponential", "whittle-matern", "cauchy"}));
 
   app.option_defaults()->group("Reading tables");
-  app.add_option("--separator", s.separator, "By default found from the file")
+  app.add_option("--separator", s.separator,
+                 "comma, semicolon, tab or space; by default found from the file")
+      ->option_text("NAME")
       ->transform(one_of({"comma", "semicolon", "tab", "space", ",", ";"}));
-  app.add_option("--decimal", s.decimal, "By default found from the file")
+  app.add_option("--decimal", s.decimal, "point or comma; by default found from the file")
+      ->option_text("NAME")
       ->transform(one_of({"point", "comma", ".", ","}));
 
   app.option_defaults()->group("Running");

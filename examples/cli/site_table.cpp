@@ -24,6 +24,13 @@ bool is_latitude(const std::string& name) { return is_named(name, {U"lat", U"lat
 
 }  // namespace
 
+std::u32string site_key(const std::string& name) {
+  std::u32string key = without_case(name);
+  std::ranges::replace_if(
+      key, [](char32_t c) { return c == U'.' || c == U'_' || c == U'-'; }, U' ');
+  return key;
+}
+
 cl::csv_options csv_format(const settings& asked) {
   const auto mark = [](const std::string& word) -> std::optional<char> {
     const std::map<std::string, char> words{
@@ -63,13 +70,13 @@ site_table::site_table(const settings& asked, const std::vector<std::string>& ex
 void site_table::find_names(const std::vector<std::string>& expected) {
   std::set<std::u32string> keys;
   for (const std::string& name : expected) {
-    keys.insert(without_case(name));
+    keys.insert(site_key(name));
   }
   std::pair<std::ptrdiff_t, bool> best{-1, false};
   const auto consider = [&](const std::string& column, std::vector<std::string> labels) {
     const std::pair merit{
         std::ranges::count_if(
-            labels, [&](const std::string& label) { return keys.contains(without_case(label)); }),
+            labels, [&](const std::string& label) { return keys.contains(site_key(label)); }),
         !labels.empty() && !cl::detail::is_number(labels[0])};
     if (!labels.empty() && merit > best) {
       best = merit;
@@ -115,15 +122,16 @@ void site_table::find_coordinates() {
 cl::sites site_table::select(const std::vector<std::string>& wanted) const {
   std::multimap<std::u32string, cl::Index> rows;
   for (cl::Index i = 0; i < file_.rows(); ++i) {
-    rows.emplace(without_case(names_[i]), i);
+    rows.emplace(site_key(names_[i]), i);
   }
   const Eigen::MatrixXd all = file_.numbers(coordinates_);
   Eigen::MatrixXd chosen(std::ssize(wanted), all.cols());
   for (cl::Index k = 0; k < chosen.rows(); ++k) {
-    const auto [first, last] = rows.equal_range(without_case(wanted[k]));
+    const auto [first, last] = rows.equal_range(site_key(wanted[k]));
     if (first == last) {
       refuse(file_.source(), ": no site is named '", wanted[k],
-             "'; add it, or leave that column out with --exclude");
+             "'; add it, copy its spelling from the data's header, or leave that column out with "
+             "--exclude");
     }
     if (std::next(first) != last) {
       refuse(file_.place(std::next(first)->second, coordinates_[0]), ": the site '", wanted[k],

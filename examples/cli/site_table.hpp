@@ -12,6 +12,9 @@ namespace cli {
 /// The options that the data and the sites share.
 [[nodiscard]] complik::csv_options csv_format(const settings& asked);
 
+/// The same for the spellings of one site: "De Bilt", "de_bilt" and R's "De.Bilt".
+[[nodiscard]] std::u32string site_key(const std::string& name);
+
 /// The file of `--sites`.
 class site_table {
  public:

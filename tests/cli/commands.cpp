@@ -7,7 +7,7 @@
 namespace {
 
 const char* const stations =
-    "name,x,y,height\nZürich,0,0,5\nb,10,0,6\nc,0,12,7\nd,20,25,8\ne,35,5,9\nf,8,30,1\n";
+    "name,x,y,height\nZürich Nord,0,0,5\nb,10,0,6\nc,0,12,7\nd,20,25,8\ne,35,5,9\nf,8,30,1\n";
 const std::string extremes =
     "complik simulate --model logistic --parameters 0.5 --columns a,b,c --rows 60";
 
@@ -93,6 +93,9 @@ TEST_CASE("years and row numbers never enter a model unnoticed") {
     CHECK(user.json(std::string("complik fit z.csv --model logistic --exclude ") + name) == clean);
     CHECK(user.json("complik fit z.csv --model logistic --columns A,b,C") == clean);
   }
+  user("sed '1s/$/,remarks/; 2,$s/$/,fine/' y.csv >z.csv");
+  CHECK(user.json("complik fit z.csv --model logistic")["warnings"] ==
+        nlohmann::json{"column 'remarks' was left out: it holds words"});
   user("sed 1s/a/year/ y.csv >z.csv");
   CHECK_THAT(user.json("complik fit z.csv --model logistic --columns year,b")["warnings"].dump(),
              Says("'year'"));
@@ -108,9 +111,9 @@ TEST_CASE("sites are matched to columns by name") {
   const auto clean = user.json(line);
   user("complik sample y.csv --model brown-resnick --sites sites.csv --fix smooth=1 --output out");
   CHECK_THAT(user.read("out/report.html"), Says("binned F-madogram"));
-  user.write(
-      "sites.csv",
-      "Stations\nX;Y;name\n8;30;F\n9;9,5;spare\n35;5;e\n20;25;d\n0;12;c\n10;0;b\n0;0;ZÜRICH\n");
+  user.write("sites.csv",
+             "Stations\nX;Y;name\n8;30;F\n9;9,5;spare\n35;5;e\n20;25;d\n0;12;c\n10;0;b\n0;0;ZÜRICH."
+             "NORD\n");
   CHECK(user.json(line) == clean);
   user("sed -i /^10/d sites.csv");
   CHECK_THAT(user.refusal(line), Says("no site is named 'b'"));
@@ -150,6 +153,9 @@ TEST_CASE("bad input is refused with its cause and place") {
              Says("beta(a,b)"));
   CHECK_THAT(user.refusal("complik sample y.csv --model logistic --output y.csv"),
              Says("not a folder"));
+  CHECK_THAT(user.refusal("complik simulate --model normal --variables 101"), Says("limit of 100"));
+  CHECK_THAT(user.refusal("head -n 4 y.csv | complik fit /dev/stdin --model coles-tawn"),
+             Says("3 rows"));
   CHECK_THAT(user.refusal("complik simulate --model logistic"), Says("no value for alpha"));
   user("awk -F, 'NR > 1 { $0 = $1 + 50 \",\" $2 \",\" $3 } 1' y.csv >raw.csv");
   CHECK_THAT(user.refusal("complik fit raw.csv --model logistic"), Says("--margins gev"));

@@ -77,6 +77,14 @@ inline Index check_inference(const any_likelihood& likelihood, const infer_optio
   return cap;
 }
 
+/// Refuses at once what `sandwich` would refuse only after the fit, such as too few rows.
+inline void check_before_fit(const any_likelihood& likelihood, const sandwich_options& options) {
+  check_options(options, likelihood.rows(), std::ssize(likelihood.parameters()));
+  if (options.variability != variability::simulated && options.clusters.empty()) {
+    count_units(likelihood, {}, {});
+  }
+}
+
 /// A result that so far holds the fit.
 [[nodiscard]] inline inference_result begin_result(fit_result fit, const infer_options& options) {
   inference_result result;
@@ -168,10 +176,7 @@ template <deferred = void>
                                       .bandwidth = options.bandwidth,
                                       .simulations = options.simulations,
                                       .seed = options.seed};
-  detail::check_options(for_sandwich, likelihood.rows(), std::ssize(likelihood.parameters()));
-  if (options.variability != variability::simulated && options.clusters.empty()) {
-    detail::count_units(likelihood, {}, {});
-  }
+  detail::check_before_fit(likelihood, for_sandwich);
   inference_result failed;
   std::optional<sandwich_result> info;
   with_threads(options.threads, [&] {
