@@ -240,3 +240,28 @@ TEST_CASE("the complete House votes are separated in three couplings", "[data]")
   CHECK_THAT(fit.warnings.front(), Says("203 of 435 rows"));
   CHECK_THAT(fit.warnings.back(), Says(": beta_V4_V5, beta_V4_V6, beta_V5_V6;"));
 }
+
+TEST_CASE("rotating the 8TIM angles does not change which maximum is found", "[data]") {
+  const MatrixXd angles =
+      cl::read_csv(support::data_path("tim8_dihedrals.csv")).numbers({"phi", "psi"});
+  const cl::model_likelihood<cl::bivariate_von_mises> pair =
+      cl::full_conditional(cl::bivariate_von_mises{}, angles);
+  const double highest = cl::maximize(pair).value;
+  for (const double turn : {0.0, 0.7, 2.0, 4.5}) {
+    const MatrixXd turned = angles.array() + turn;
+    CHECK_THAT(cl::maximize(cl::full_conditional(cl::von_mises{}, turned)).value,
+               WithinRel(highest, 1e-9));
+  }
+}
+
+TEST_CASE("the starts find the highest maximum of diffuse angles with two modes") {
+  const VectorXd theta{{0.3, 0.2, 0.4, 3, -2, 0.5, 1, -2, 3}};
+  const cl::full_conditional likelihood{
+      cl::von_mises{},
+      cl::simulate(cl::von_mises{.sweeps = 100}, theta,
+                   {.rows = 100, .variables = 3, .seed = GENERATE(1U, 2U, 3U, 4U, 5U)})};
+  CHECK(likelihood.starts().size() == 19);
+  const cl::fit_result fit = cl::maximize(likelihood);
+  CHECK(fit.converged());
+  CHECK(fit.value >= cl::maximize(likelihood, {.start = theta}).value - 1e-5);
+}
