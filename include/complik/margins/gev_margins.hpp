@@ -5,12 +5,13 @@
 #include <complik/core/errors.hpp>
 #include <complik/core/model.hpp>
 #include <complik/core/parallel.hpp>
-#include <complik/likelihood/checks.hpp>
+#include <complik/inference/jackknife.hpp>
 #include <complik/margins/gev_fit.hpp>
 #include <complik/margins/margins.hpp>
 #include <complik/math/gev.hpp>
 #include <complik/math/linear_algebra.hpp>
 #include <iomanip>
+#include <optional>
 #include <ostream>
 #include <string>
 #include <utility>
@@ -122,8 +123,9 @@ class gev_margins {
     return {z_.col(j) / factor, z_.col(j) * factor};
   }
 
-  /// Row i moves the margin's estimate by H^-1 s_i, with s_i its GEV score, and through that
-  /// estimate the unit Frechet value, and so the score, of every row.
+  /// Row i pulls the margin's estimate by (H - H_i)^-1 s_i, with s_i and H_i its GEV score and
+  /// information, and so moves the unit Frechet value and the score of every other row. That is one
+  /// Newton step of deleting it; with plain H^-1 s_i, intervals from 30 rows cover 2% less often.
   template <deferred = void>
   [[nodiscard]] Eigen::MatrixXd influence(Index j, const Eigen::MatrixXd& changes) const {
     namespace la = linear_algebra;
@@ -153,8 +155,22 @@ class gev_margins {
       detail::refuse("gev_margins: the information of column ", names_[j],
                      " is singular, so its uncertainty is unknown; use rank_margins");
     }
-    return la::product(series.evaluate(fit.estimate, {.order = 1, .by_row = true}).row_scores,
-                       la::cholesky_solve(*factor, la::cross_product(moves, changes)));
+    evaluation rows = series.evaluate(fit.estimate, {.order = 2, .by_row = true});
+    const Eigen::MatrixXd scores = detail::jackknife_scores(
+        rows.row_scores, std::move(rows.row_hessians), detail::bends(fit.parameters, fit.estimate),
+        {*factor, la::invert_lower(*factor).transpose()});
+    const Eigen::MatrixXd pulls = la::cholesky_solve(*factor, scores.transpose()).transpose();
+    Eigen::MatrixXd added = la::product(pulls, la::cross_product(moves, changes));
+    for (Index i = 0; i < added.rows(); ++i) {
+      added.row(i) -= pulls.row(i).dot(moves.row(i)) * changes.row(i);
+    }
+    const Eigen::RowVectorXd mean = added.colwise().sum() / static_cast<double>(series.rows_used());
+    for (Index i = 0; i < added.rows(); ++i) {
+      if (!std::isnan(x_(i, j))) {
+        added.row(i) -= mean;
+      }
+    }
+    return added;
   }
 
  private:
