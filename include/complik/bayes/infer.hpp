@@ -105,7 +105,7 @@ void sample_until_mixed(const posterior& density, const infer_options& options, 
                         inference_result& result) {
   sampler chains(sampling_target(density), mixed_proposal(), options.chains, options.seed,
                  options.progress);
-  chains.warm_up(options.warmup);
+  chains.warm_up(options.warmup, std::min(options.draws, cap));
   int fresh_starts = options.warmup ? 0 : 2;
   for (Index length = std::min(options.draws, cap);;) {
     chains.draw_until(length);

@@ -65,7 +65,7 @@ template <deferred = void>
     detail::sampler chains(std::move(goal),
                            options.proposal.empty() ? random_walk() : options.proposal,
                            options.chains, options.seed, options.progress);
-    chains.warm_up(options.warmup);
+    chains.warm_up(options.warmup, options.draws);
     chains.draw_until(options.draws);
     return chains.result();
   });

@@ -27,7 +27,7 @@ class quantile_map {
 
   [[nodiscard]] on_line operator()(double u) const {
     const double position = (u - place(0)) / spacing;
-    const auto j = static_cast<std::size_t>(std::clamp(position, 0.0, count - 2.0));
+    const auto j = static_cast<std::size_t>(position > 0 ? std::min(position, count - 2.0) : 0);
     const double rise = knots_[j + 1] - knots_[j];
     return {knots_[j] + rise * (position - static_cast<double>(j)), rise / spacing};
   }

@@ -76,11 +76,13 @@ class sampler {
   ~sampler() = default;
 
   /// Adapts the proposal after each of a series of growing windows: for `steps` steps a chain, or
-  /// by default until it has settled.
-  void warm_up(std::optional<Index> steps) {
+  /// by default until it has settled. A long run of `draws` repays a better fit, and meets rarer
+  /// corners of the target, so it gets more.
+  void warm_up(std::optional<Index> steps, Index draws) {
+    const Index least = steps.value_or((draws - 1000) / 10);
     const Index limit = steps.value_or(std::max<Index>(1000, 200 * goal_.center.size()));
     Index length = std::max<Index>(10, 100 / std::ssize(chains_));
-    for (; warmed_ < limit && (steps || !proposal_.settled()); length += 3 * length / 5) {
+    for (; warmed_ < limit && (warmed_ < least || !proposal_.settled()); length += 3 * length / 5) {
       adapt(limit - warmed_ < 2 * length ? limit - warmed_ : length, steps.value_or(0),
             warmed_ == 0);
     }
