@@ -3,8 +3,8 @@
 //
 //   leeds [FILE]
 //
-// FILE is a CSV with the columns year, month, NO, NO2, O3, SO2 and PM10; docs/margins.md says how
-// to make it from the public data. Without one, the program simulates such a table.
+// FILE is a CSV with the columns year, month, NO, NO2, O3, SO2 and PM10; docs/coming-from-r.md says
+// how to make it from the public data. Without one, the program simulates such a table.
 
 #include <array>
 #include <complik/complik.hpp>
