@@ -153,6 +153,30 @@ TEST_CASE("an anisotropic Brown-Resnick process with smooth 2 is Smith's") {
   CHECK(storms.value(Eigen::VectorXd{{1.0, 2.0, 1.0}}) == -cl::infinity);
 }
 
+TEST_CASE("no theta that a sampler may propose gives NaN or a spuriously high likelihood") {
+  const Eigen::MatrixXd y = cl::simulate(cl::brown_resnick(four_sites()),
+                                         Eigen::VectorXd{{2.0, 1.0}}, {.rows = 20, .variables = 4});
+  cl::generator random = cl::make_generator(3);
+  const auto check = [&](const auto& model) {
+    const cl::pairwise_marginal likelihood(model, y);
+    for (int trial = 0; trial < 200; ++trial) {
+      const Eigen::VectorXd phi =
+          Eigen::VectorXd::NullaryExpr(std::ssize(likelihood.parameters()), [&] {
+            const double reach = cl::draw_uniform(random) < 0.4 ? 1 : 100;
+            return reach * (2 * cl::draw_uniform(random) - 1);
+          });
+      INFO(phi.transpose());
+      CHECK(likelihood.value(cl::natural(likelihood.parameters(), phi)) < 0);
+    }
+  };
+  check(cl::coles_tawn{});
+  check(cl::logistic{});
+  check(cl::brown_resnick(four_sites()));
+  check(cl::smith(four_sites()));
+  check(cl::schlather(four_sites(), {.correlation = cl::correlation::cauchy}));
+  check(cl::extremal_t(four_sites(), {.correlation = cl::correlation::whittle_matern}));
+}
+
 TEST_CASE("unit Frechet models refuse other data") {
   Eigen::MatrixXd y =
       cl::simulate(cl::logistic{}, Eigen::VectorXd{{0.5}}, {.rows = 40, .variables = 3});

@@ -10,10 +10,13 @@ namespace complik {
 ///
 /// It is the mean of 1 - exp(-x^2/(4 s)) for s ~ Gamma(nu), found by the trapezoidal rule in log s.
 /// That has derivatives in nu, which Bessel routines lack, and does not cancel at short distances.
-/// Relative error below 1e-12.
+/// Relative error below 1e-12 up to nu = 1e6, and below 1e-8 beyond.
 template <number T>
 [[nodiscard]] T matern_complement(const T& log_x, const T& nu) {
   const double order = detail::to_lanes(primal(nu))[0];
+  if (order > 1e9) {  // the Gaussian limit, now nearer than the rule's rounding
+    return -expm1(-0.25 * exp(2.0 * log_x) / nu);
+  }
   const auto logs = detail::to_lanes(primal(log_x));
   const double step = std::min(0.25, 0.45 / sqrt(order));
   const double center = std::max(order, 1.0);

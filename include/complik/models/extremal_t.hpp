@@ -51,8 +51,8 @@ struct extremal_t_pair {
     const T s_near = (rho.below_one * e - drop) * unit / e;
 
     // T has the slope density/(1 + s^2) at s.
-    const T spread = 1.0 + square(s_far);
-    const T log_density = law.log_normalizer - 0.5 * locals[1] * log(spread);
+    const T s_squared = square(s_far);
+    const T log_density = law.log_normalizer - 0.5 * locals[1] * log1p(s_squared);
     const T density = exp(log_density);
     const auto [near_is_central, near_ratio] = student_ratio(s_near, law);
     const auto [far_is_central, far_ratio] = student_ratio(s_far, law);
@@ -60,7 +60,8 @@ struct extremal_t_pair {
     const auto in_tail = !far_is_central && s_far < 0.0;
     const T far = select(far_is_central, 0.5, select(in_tail, 0.0, 1.0)) + density * far_ratio;
 
-    const T mixed = select(in_tail, 1.0, density) * (law.inverse_nu * unit * pair.low) * e / spread;
+    const T mixed =
+        select(in_tail, 1.0, density) * (law.inverse_nu * unit * pair.low) * e / (1.0 + s_squared);
     return exponent_parts{pair.swapped, near * pair.inverse_low + far * pair.inverse_high,
                           near,         select(in_tail, far_ratio, far),
                           mixed,        select(in_tail, log_density, 0.0)};

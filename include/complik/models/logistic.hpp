@@ -34,7 +34,7 @@ class logistic_dependence {
     const S& alpha = theta[0];
     const S delta = (1.0 - alpha) / alpha;
     const ordered_pair pair(x, y);
-    const T log_factor = -delta * pair.log_ratio();
+    const T log_factor = -delta * pair.log_difference;
     const T sum = 1.0 + exp(log_factor) * pair.ratio();  // 1 + (low/high)^(1/alpha)
     const T near = exp((alpha - 1.0) * log(sum));
     const T exponent = near * sum * pair.inverse_low;

@@ -71,7 +71,7 @@ class spatial_dependence {
       const S mean = sqrt(1.0 + square(theta[2]) + square(theta[3]));
       log_h += 0.5 * log(mean - theta[2] * pair[1] - theta[3] * pair[2]);
     }
-    return log_h;
+    return min(max(log_h, -300.0), 300.0);  // a sampler's wildest theta must not make 0/0
   }
 
   /// Those first parameters.
