@@ -1,0 +1,55 @@
+#!/usr/bin/env bash
+# Runs every benchmark beside its peers and prints the tables of docs/performance.md. It fails if
+# the two sides disagree on an answer. Takes about ten minutes; keep the machine otherwise idle.
+#
+#   COMPLIK_DATA_DIR=FOLDER [RSCRIPT=PATH] tests/benchmarks/run.sh
+#
+# R needs evd, mcmc, posterior and SpatialExtremes. Without RSCRIPT, micromamba installs them from
+# conda-forge under build/, if it is there and the R on the PATH lacks one.
+set -euo pipefail
+: "${COMPLIK_DATA_DIR:?must name the folder of real data sets}"
+COMPLIK_DATA_DIR=$(cd "$COMPLIK_DATA_DIR" && pwd)
+export COMPLIK_DATA_DIR
+cd "$(dirname "${BASH_SOURCE[0]}")/../.."
+work=$PWD/build/benchmarks
+mkdir -p "$work"
+
+has_peers() { "$1" -e 'for (p in c("evd", "mcmc", "posterior", "SpatialExtremes")) loadNamespace(p)' &>/dev/null; }
+rscript=${RSCRIPT:-Rscript}
+if [ -z "${RSCRIPT:-}" ] && ! has_peers "$rscript" && command -v micromamba >/dev/null; then
+  rscript=$work/r/bin/Rscript
+  [ -x "$rscript" ] ||
+    micromamba create -y -p "$work/r" -c conda-forge r-evd r-mcmc r-posterior r-spatialextremes >&2
+fi
+has_peers "$rscript" || { echo "$rscript lacks evd, mcmc, posterior or SpatialExtremes" >&2 && exit 1; }
+
+# build NAME TARGETS OPTIONS...
+build() {
+  cmake -S . -B "$work/$1" -DCMAKE_BUILD_TYPE=Release -DCMAKE_CXX_FLAGS_RELEASE="-O2 -DNDEBUG" "${@:3}" >&2
+  # shellcheck disable=SC2086
+  cmake --build "$work/$1" --parallel 2 --target $2 >&2
+}
+build native "benchmark_terms benchmark_jobs benchmark_papers" -DCOMPLIK_NATIVE=ON
+build avx2 benchmark_terms -DCMAKE_CXX_FLAGS=-march=haswell
+build plain benchmark_terms
+build scalar benchmark_terms -DCOMPLIK_WITH_XSIMD=OFF
+
+"$work/native/bin/benchmark_terms" "$work" inputs
+"$rscript" tests/benchmarks/peers.R "$work"
+
+grep -m 1 'model name' /proc/cpuinfo | cut -d: -f2
+c++ --version | head -n 1
+echo
+echo '| ns a pair term | Coles–Tawn | logistic | Brown–Resnick | Smith | Schlather | extremal-t |'
+echo '|---|---|---|---|---|---|---|'
+"$work/native/bin/benchmark_terms" "$work" '`-march=native`'
+"$work/avx2/bin/benchmark_terms" "$work" 'AVX2' | tail -n 1
+"$work/plain/bin/benchmark_terms" "$work" 'plain `-O2`' | tail -n 1
+"$work/scalar/bin/benchmark_terms" "$work" 'plain `-O2`, no xsimd' | tail -n 1
+"$work/native/bin/benchmark_jobs" "$work"
+echo
+"$work/native/bin/benchmark_papers"
+
+echo
+/usr/bin/time -f "The README's example compiles in %e s and %M kB" \
+  c++ -O2 @"$work/plain/flags.rsp" -c examples/own_density/main.cpp -o "$work/own_density.o" 2>&1
