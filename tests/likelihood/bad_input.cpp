@@ -64,6 +64,11 @@ TEST_CASE("outside the domain the value is minus infinity and derivatives are re
   CHECK_THROWS_WITH(likelihood.value(Eigen::VectorXd::Ones(2)), Says("2 entries but there are 1"));
 }
 
+TEST_CASE("a function of doubles is not called for a pair that has a missing cell") {
+  const Eigen::MatrixXd y{{13, std::nan("")}, {1, 2}};
+  CHECK(cl::pairwise_marginal(faulty{.throws = true}, y).value(Eigen::VectorXd{{1.0}}) == -3);
+}
+
 TEST_CASE("a fault in a density reaches the caller, from whichever thread met it") {
   Eigen::MatrixXd y = Eigen::MatrixXd::Ones(100000, 2);
   y(99990, 0) = 13;

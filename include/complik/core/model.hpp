@@ -73,6 +73,18 @@ inline constexpr int array_size = 0;
 template <class T, std::size_t N>
 inline constexpr int array_size<std::array<T, N>> = N;
 
+/// The listed rows of y.
+[[nodiscard]] inline Eigen::MatrixXd take_rows(const Eigen::MatrixXd& y,
+                                               const std::vector<Index>& rows) {
+  Eigen::MatrixXd taken(std::ssize(rows), y.cols());
+  for (Index j = 0; j < y.cols(); ++j) {
+    for (Index i = 0; i < taken.rows(); ++i) {
+      taken(i, j) = y(rows[i], j);
+    }
+  }
+  return taken;
+}
+
 [[nodiscard]] inline variable_names numbered_variables(Index count) {
   variable_names names;
   for (Index j = 1; j <= count; ++j) {

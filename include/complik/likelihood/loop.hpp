@@ -91,12 +91,14 @@ template <number T, std::invocable<Index> Term, std::invocable<Index> Weight>
   const bool by_row = sums.by_row();
   const Index length = sums.length();
   double* const out = sums.parts(count);
-  constexpr bool multiplies = plain<T> && is_log_plus<std::invoke_result_t<Term, Index>>;
+  using density_type = std::invoke_result_t<Term, Index>;
+  constexpr bool multiplies = plain<T> && is_log_plus<density_type>;
   T total(0.0);
   [[maybe_unused]] V product = 1.0;  // its logarithm belongs to the total
   for (Index row = part.first_row; row < part.last_row; row += lanes<V>) {
-    const auto density = term(row);
     const V w = weight(row);
+    // With one lane, a term that a missing cell removes is not evaluated at all.
+    const auto density = lanes<V> == 1 && !any(w != 0.0) ? density_type{} : term(row);
     if constexpr (multiplies) {
       const V next = select(w != 0.0, product * density.factor, product);
       if (!by_row && all(next > 1e-200 && next < 1e200 && w * w == w)) {

@@ -43,18 +43,6 @@ template <model_type Model>
   return terms;
 }
 
-/// The listed rows of y.
-[[nodiscard]] inline Eigen::MatrixXd take_rows(const Eigen::MatrixXd& y,
-                                               const std::vector<Index>& rows) {
-  Eigen::MatrixXd taken(std::ssize(rows), y.cols());
-  for (Index j = 0; j < y.cols(); ++j) {
-    for (Index i = 0; i < taken.rows(); ++i) {
-      taken(i, j) = y(rows[i], j);
-    }
-  }
-  return taken;
-}
-
 }  // namespace detail
 
 /// A composite log likelihood of a model and data: what `pairwise_marginal` and its siblings have

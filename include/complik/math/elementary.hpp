@@ -175,6 +175,7 @@ template <number A, number B>
 /// sum of many then multiplies the factors and takes one logarithm.
 template <number T>
 struct log_plus {
+  log_plus() = default;
   log_plus(const T& positive, const T& added) : factor(positive), rest(added) {}
   [[nodiscard]] T value() const { return log(factor) + rest; }
 

@@ -71,13 +71,7 @@ namespace complik {
       std::swap(order.back(), order[random() % order.size()]);
     }
   }
-  Eigen::MatrixXd y(std::ssize(order), cells.cols());
-  for (Index j = 0; j < y.cols(); ++j) {
-    for (Index i = 0; i < y.rows(); ++i) {
-      y(i, j) = cells(order[i], j);
-    }
-  }
-  return y;
+  return detail::take_rows(cells, order);
 }
 
 }  // namespace complik
