@@ -4,7 +4,7 @@
 #
 #   COMPLIK_DATA_DIR=FOLDER [RSCRIPT=PATH] tests/benchmarks/run.sh
 #
-# R needs evd, mcmc, posterior and SpatialExtremes. Without RSCRIPT, micromamba installs them from
+# It needs GNU time. R needs evd, mcmc, posterior and SpatialExtremes. Without RSCRIPT, micromamba installs them from
 # conda-forge under build/, if it is there and the R on the PATH lacks one.
 set -euo pipefail
 : "${COMPLIK_DATA_DIR:?must name the folder of real data sets}"
@@ -29,7 +29,8 @@ build() {
   # shellcheck disable=SC2086
   cmake --build "$work/$1" --parallel 2 --target $2 >&2
 }
-build native "benchmark_terms benchmark_jobs benchmark_papers" -DCOMPLIK_NATIVE=ON
+build native "benchmark_terms benchmark_jobs benchmark_papers complik_cli" \
+  -DCOMPLIK_NATIVE=ON -DCOMPLIK_BUILD_CLI=ON
 build avx2 benchmark_terms -DCMAKE_CXX_FLAGS=-march=haswell
 build plain benchmark_terms
 build scalar benchmark_terms -DCOMPLIK_WITH_XSIMD=OFF
@@ -49,6 +50,19 @@ echo '|---|---|---|---|---|---|---|'
 "$work/native/bin/benchmark_jobs" "$work"
 echo
 "$work/native/bin/benchmark_papers"
+
+# command_line LABEL FILE OPTIONS...
+command_line() {
+  TIMEFORMAT="| $1 | %2R s |"
+  { time "$work/native/bin/complik" sample "$COMPLIK_DATA_DIR/$2" "${@:3}" --output "$work/report" &>/dev/null; } 2>&1
+}
+printf '\n| `complik sample`, from file to report, two cores | time |\n|---|---|\n'
+command_line 'Leeds, GEV margins' leeds_winter_monthly_max_1993_2009.csv \
+  --model coles-tawn --columns NO,NO2,O3,SO2,PM10 --margins gev --trend year
+command_line 'Swiss rain, rank margins' swiss_rain_maxima.csv \
+  --model brown-resnick --sites "$COMPLIK_DATA_DIR/swiss_rain_stations.csv" --margins ranks
+command_line 'tim8 angles' tim8_dihedrals.csv --model von-mises --likelihood full
+command_line 'House votes, 120 parameters' house_votes_1984.csv --model ising --exclude republican,V5
 
 echo
 /usr/bin/time -f "The README's example compiles in %e s and %M kB" \
