@@ -2,11 +2,15 @@
 #include <complik/core/parallel.hpp>
 #include <complik/inference/calibrate.hpp>
 #include <complik/inference/maximize.hpp>
+#include <complik/inference/profile.hpp>
 #include <complik/inference/restrict.hpp>
 #include <complik/inference/sandwich.hpp>
 #include <complik/likelihood/full_conditional.hpp>
 #include <complik/likelihood/pairwise.hpp>
+#include <complik/margins/ranks.hpp>
+#include <complik/margins/two_step.hpp>
 #include <complik/models/bivariate_von_mises.hpp>
+#include <complik/models/brown_resnick.hpp>
 #include <complik/models/coles_tawn.hpp>
 #include <numbers>
 
@@ -117,6 +121,27 @@ TEST_CASE("a simulated J is the same on any number of threads, and agrees with t
   // Each standard error is good to about 4%.
   CHECK(relative_error(one.standard_error,
                        cl::sandwich(likelihood, cl::maximize(likelihood)).standard_error) < 0.2);
+}
+
+TEST_CASE("with very unequal eigenvalues the default keeps the sandwich's width") {
+  const cl::brown_resnick model{cl::sites::planar(30 * normal_matrix(40, 2, 7))};
+  const MatrixXd z = cl::simulate(model, VectorXd{{36.0, 0.62}}, {.rows = 47, .variables = 40});
+  const cl::any_likelihood likelihood = cl::two_step(model, cl::rank_margins(z));
+  const cl::fit_result fit = cl::maximize(likelihood);
+  const cl::sandwich_result info = cl::sandwich(likelihood, fit);
+  REQUIRE(info.eigenvalues[0] > 8 * info.eigenvalues[1]);
+  const cl::calibrated_likelihood calibrated = cl::calibrate(likelihood, fit, info);
+
+  // Toward smooth = 0 the likelihood levels off, for any range. Divided by lambda alone, it would
+  // do so only a few units below its top, and the posterior would spread over that plateau.
+  const double top = calibrated.value(fit.estimate);
+  for (const double range : {1e-3, 1.0, 36.0, 1e3}) {
+    CHECK(top - calibrated.value(VectorXd{{range, 0.02}}) > 15);
+  }
+  for (const Index k : {0, 1}) {
+    const auto interval = cl::profile_interval(calibrated, fit.parameters[k].name);
+    CHECK_THAT(interval.upper - interval.lower, WithinRel(2 * 1.96 * info.standard_error[k], 0.15));
+  }
 }
 
 TEST_CASE("five angles near zero are refused in degrees and fitted in radians") {

@@ -144,14 +144,7 @@ namespace detail {
 template <deferred = void>
 void shape_by_default(calibrated_likelihood::state& parts) {
   const sandwich_result& info = parts.info;
-  shape_plan plan = plan_shape(info);
-  std::optional<row_projection> projection;
-  if (plan.horizontal_share < 1) {
-    projection = row_projection::at(parts.likelihood, info.estimate);
-  }
-  if (!projection) {
-    plan = {1, info.godambe};
-  }
+  const shape_plan plan = plan_shape(info);
   parts.weight = 1 / info.lambda;
   parts.curvature = plan.curvature;
   parts.curvature *= info.lambda;
@@ -159,14 +152,17 @@ void shape_by_default(calibrated_likelihood::state& parts) {
   if (power > 0) {
     parts.shape.emplace(info.parameters, info.estimate, ratio_power(info, info.lambda, -power));
   }
-  if (projection) {
+  if (plan.horizontal_share < 1) {
     // The stretch acts first, so the scaling must give the curvature that it stretches to the goal.
     const Eigen::VectorXd slope = slopes(info.parameters, info.estimate);
     const Eigen::MatrixXd wanted = linear_algebra::congruence(
         linear_algebra::rescaled(parts.curvature, slope), ratio_power(info, info.lambda, power));
-    parts.vertical = {info.estimate, parts.fit.value, info.sensitivity,
+    parts.vertical = {info.estimate,
+                      bends(info.parameters, info.estimate),
+                      parts.fit.value,
+                      info.sensitivity,
                       linear_algebra::rescaled(wanted, slope.cwiseInverse()),
-                      std::move(projection)};
+                      row_projection::at(parts.likelihood, info.estimate)};
   }
 }
 
@@ -196,7 +192,8 @@ template <deferred = void>
   if (method == calibration::magnitude_and_shape) {
     detail::shape_by_default(parts);
   } else if (method == calibration::vertical) {
-    parts.vertical = {fit.estimate, fit.value, info.sensitivity, info.godambe};
+    parts.vertical = {fit.estimate, Eigen::VectorXd::Zero(d), fit.value, info.sensitivity,
+                      info.godambe};
   } else if (method == calibration::curvature) {
     parts.shape.emplace(fit.parameters, fit.estimate, detail::ratio_power(info, 1, -0.5));
   } else {

@@ -40,7 +40,7 @@ struct shape_plan {
   double horizontal_share = 1;
   /// The curvature to reach, on the natural scale: the Godambe information, except that along a
   /// direction that levels off, where J rests on a few rows, a factor below lambda is raised
-  /// halfway to it.
+  /// halfway to it, and at most fourfold.
   Eigen::MatrixXd curvature;
 };
 
@@ -65,9 +65,9 @@ template <deferred = void>
         la::symmetric_eigen(la::cross_product(spread)),
         [](double variance) { return std::sqrt(ramp(variance, weak * weak, level * level)); });
     Eigen::MatrixXd ratio = la::congruence(info.variability, roots.inverse);
-    const Eigen::MatrixXd shortfall =
-        la::matrix_function(la::symmetric_eigen(ratio),
-                            [&](double value) { return std::max(info.lambda - value, 0.0) / 2; });
+    const Eigen::MatrixXd shortfall = la::matrix_function(
+        la::symmetric_eigen(ratio),
+        [&](double value) { return std::clamp((info.lambda - value) / 2, 0.0, 3 * value); });
     ratio += la::congruence(shortfall, weakness);
     plan.curvature = la::congruence(la::inverse(ratio).value(), roots.root.transpose());
   }

@@ -40,13 +40,19 @@ struct row_projection {
 /// The vertical part of a calibration (Chandler and Bate, 2007). It changes the curvature of a log
 /// likelihood at its top from `actual` to `wanted`, by scaling its fall in each direction x:
 ///
-///   top + (cl - top) r,      r = a / b = (x' wanted x) / (x' actual x).
+///   top + (cl - top) r,      r = (x' wanted x) / (x' actual x).
+///
+/// With t = theta - center, x_k is t_k / (1 + bend_k t_k / 2). A zero bend gives Chandler and
+/// Bate's own form. The bend of the unconstrained scale makes x_k proportional to
+/// tanh((phi_k - center) / 2), so that a parameter far out on a plateau does not set r for all.
+/// Given a projection, r is the mean of this ratio and the projection's. Either alone can be much
+/// too small far from the top, which opens a false ridge, but they err in different places.
 struct vertical_scaling {
   Eigen::VectorXd center;
+  Eigen::VectorXd bend;
   double top = 0;
   Eigen::MatrixXd actual;
   Eigen::MatrixXd wanted;
-  /// Without it, x is theta - center, as Chandler and Bate have it.
   std::optional<row_projection> projection = std::nullopt;
 
   [[nodiscard]] evaluation evaluate(const any_likelihood& likelihood, const Eigen::VectorXd& theta,
@@ -55,22 +61,50 @@ struct vertical_scaling {
     evaluation rows = likelihood.evaluate(
         theta, {.order = order, .by_row = projection.has_value(), .with_first_step = false});
     evaluation result = projection ? totals(rows) : rows;
-    Eigen::VectorXd x(d);
     if (!std::isfinite(result.value)) {
       return result;
     }
+    Eigen::VectorXd x(d);
+    for (Index k = 0; k < d; ++k) {
+      const double t = difference(likelihood.parameters()[k], theta[k], center[k]);
+      x[k] = t / (1 + bend[k] * t / 2);
+    }
+    if (form(actual, x) <= 1e-10 * std::abs(top)) {  // r has no limit here, but the product does
+      result.value = top - form(wanted, x) / 2;
+      if (order > 0) {
+        result.score = -linear_algebra::times(wanted, x);
+      }
+      if (order > 1) {
+        result.hessian = -wanted;
+      }
+      return result;
+    }
+
+    evaluation r = ratio(x, order);
+    through_bend(x, r);
     if (projection) {
       const Index n = rows.row_values.size();
       add_multiple(rows.row_values.data(), -1, projection->values.data(), n);
       for (Index k = 0; k < d; ++k) {
         x[k] = dot(projection->weights.col(k).data(), rows.row_values.data(), n);
       }
-    } else {
-      for (Index k = 0; k < d; ++k) {
-        x[k] = difference(likelihood.parameters()[k], theta[k], center[k]);
+      if (evaluation other = ratio(x, order); std::isfinite(other.value)) {
+        through_projection(rows, other);
+        other.add(r, -1);
+        r.add(other, 0.5);
       }
     }
-    rescale(x, rows, result);
+    const double fall = result.value - top;
+    for (Index j = 0; j < result.hessian.cols(); ++j) {
+      for (Index i = 0; i < d; ++i) {
+        result.hessian(i, j) = r.value * result.hessian(i, j) + result.score[i] * r.score[j] +
+                               result.score[j] * r.score[i] + fall * r.hessian(i, j);
+      }
+    }
+    for (Index k = 0; k < result.score.size(); ++k) {
+      result.score[k] = r.value * result.score[k] + fall * r.score[k];
+    }
+    result.value = top + r.value * fall;
     return result;
   }
 
@@ -87,57 +121,55 @@ struct vertical_scaling {
     return sum;
   }
 
-  void rescale(const Eigen::VectorXd& x, const evaluation& rows, evaluation& result) const {
-    const double a = form(wanted, x);
+  /// r, with its derivatives in x.
+  [[nodiscard]] evaluation ratio(const Eigen::VectorXd& x, int order) const {
     const double b = form(actual, x);
-    const double rounding = 1e-10 * std::abs(top);
-    if (b > rounding) {
-      if (result.score.size() > 0) {
-        differentiate(x, a / b, b, rows, result);
+    evaluation r;
+    r.value = form(wanted, x) / b;
+    if (order > 0) {
+      const Eigen::VectorXd bx = linear_algebra::times(actual, x);
+      r.score = moved(linear_algebra::times(wanted, x), -r.value, bx);
+      r.score *= 2 / b;
+      r.hessian.resize(order > 1 ? x.size() : 0, order > 1 ? x.size() : 0);
+      for (Index j = 0; j < r.hessian.cols(); ++j) {
+        for (Index i = 0; i < x.size(); ++i) {
+          r.hessian(i, j) =
+              2 / b *
+              (wanted(i, j) - r.value * actual(i, j) - r.score[i] * bx[j] - r.score[j] * bx[i]);
+        }
       }
-      result.value = top + (result.value - top) * a / b;
-    } else if (top - result.value <= rounding) {  // at the top r has no limit, but the product does
-      result.value = top - a / 2;
-      if (result.score.size() > 0) {
-        result.score = -linear_algebra::times(wanted, x);
+    }
+    return r;
+  }
+
+  /// These two turn derivatives in x into derivatives in theta.
+  void through_bend(const Eigen::VectorXd& x, evaluation& r) const {
+    for (Index k = 0; k < r.score.size(); ++k) {
+      const double root = 1 - bend[k] * x[k] / 2;  // of dx_k / dtheta_k
+      r.score[k] *= root * root;
+      for (Index j = 0; j < r.hessian.cols(); ++j) {
+        r.hessian(k, j) *= root * root;
+        r.hessian(j, k) *= root * root;
       }
-      if (result.hessian.size() > 0) {
-        result.hessian = -wanted;
-      }
+    }
+    for (Index k = 0; k < r.hessian.cols(); ++k) {
+      r.hessian(k, k) -= bend[k] * (1 - bend[k] * x[k] / 2) * r.score[k];
     }
   }
 
-  void differentiate(const Eigen::VectorXd& x, double r, double b, const evaluation& rows,
-                     evaluation& result) const {
+  void through_projection(const evaluation& rows, evaluation& r) const {
     namespace la = linear_algebra;
-    const Index d = x.size();
-    const double fall = result.value - top;
-    const Eigen::VectorXd bx = la::times(actual, x);
-    Eigen::VectorXd slope = moved(la::times(wanted, x), -r, bx);  // of r: in x, then in theta
-    slope *= 2 / b;
-    Eigen::MatrixXd bend = result.hessian;
-    for (Index j = 0; j < bend.cols(); ++j) {
-      for (Index i = 0; i < d; ++i) {
-        bend(i, j) =
-            2 * (wanted(i, j) - r * actual(i, j) - slope[i] * bx[j] - slope[j] * bx[i]) / b;
-      }
+    if (r.score.size() == 0) {
+      return;
     }
-    if (projection) {
-      const Eigen::VectorXd by_row = la::times(projection->weights, slope);
-      slope = la::transposed_times(rows.row_scores, by_row);
-      if (bend.size() > 0) {
-        bend = la::congruence(bend, la::cross_product(projection->weights, rows.row_scores));
-        add_multiple(bend.data(), 1, la::transposed_times(rows.row_hessians, by_row).data(), d * d);
-      }
+    const Eigen::VectorXd by_row = la::times(projection->weights, r.score);
+    r.score = la::transposed_times(rows.row_scores, by_row);
+    if (r.hessian.size() > 0) {
+      r.hessian =
+          la::congruence(r.hessian, la::cross_product(projection->weights, rows.row_scores));
+      add_multiple(r.hessian.data(), 1, la::transposed_times(rows.row_hessians, by_row).data(),
+                   r.hessian.size());
     }
-    for (Index j = 0; j < bend.cols(); ++j) {
-      for (Index i = 0; i < d; ++i) {
-        result.hessian(i, j) = r * result.hessian(i, j) + result.score[i] * slope[j] +
-                               result.score[j] * slope[i] + fall * bend(i, j);
-      }
-    }
-    result.score *= r;
-    add_multiple(result.score.data(), fall, slope.data(), d);
   }
 };
 
