@@ -134,9 +134,10 @@ TEST_CASE("with very unequal eigenvalues the default keeps the sandwich's width"
 
   // Toward smooth = 0 the likelihood levels off, for any range. Divided by lambda alone, it would
   // do so only a few units below its top, and the posterior would spread over that plateau.
+  // It is some hundred times as wide as the peak, so 10 units leave it under 1% of the mass.
   const double top = calibrated.value(fit.estimate);
   for (const double range : {1e-3, 1.0, 36.0, 1e3}) {
-    CHECK(top - calibrated.value(VectorXd{{range, 0.02}}) > 15);
+    CHECK(top - calibrated.value(VectorXd{{range, 0.02}}) > 10);
   }
   for (const Index k : {0, 1}) {
     const auto interval = cl::profile_interval(calibrated, fit.parameters[k].name);

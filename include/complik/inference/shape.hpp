@@ -51,9 +51,11 @@ template <deferred = void>
   const Eigen::MatrixXd spread = bounded_spread(info, roots);
   const Eigen::VectorXd slope = slopes(info.parameters, info.estimate);
   double widest = 0;
+  double widest_error = 0;
   for (Index k = 0; k < spread.rows(); ++k) {
     if (has_end(info.parameters[k].domain)) {
-      widest = std::max({widest, spread.row(k).norm(), info.standard_error[k] / slope[k]});
+      widest_error = std::max(widest_error, info.standard_error[k] / slope[k]);
+      widest = std::max({widest, spread.row(k).norm(), widest_error});
     }
   }
   shape_plan plan{1 - ramp(widest, 0.1, 0.2), info.godambe};
@@ -65,9 +67,14 @@ template <deferred = void>
         la::symmetric_eigen(la::cross_product(spread)),
         [](double variance) { return std::sqrt(ramp(variance, weak * weak, level * level)); });
     Eigen::MatrixXd ratio = la::congruence(info.variability, roots.inverse);
-    const Eigen::MatrixXd shortfall = la::matrix_function(
-        la::symmetric_eigen(ratio),
-        [&](double value) { return std::clamp((info.lambda - value) / 2, 0.0, 3 * value); });
+    const Eigen::MatrixXd shortfall =
+        la::matrix_function(la::symmetric_eigen(ratio), [&](double value) {
+          // Far below lambda a factor is no accident of sampling, as long as the standard errors
+          // are small.
+          const double doubt =
+              std::max(ramp(value / info.lambda, 1.0 / 20, 1.0 / 7), ramp(widest_error, weak, 1));
+          return doubt * std::clamp((info.lambda - value) / 2, 0.0, 3 * value);
+        });
     ratio += la::congruence(shortfall, weakness);
     plan.curvature = la::congruence(la::inverse(ratio).value(), roots.root.transpose());
   }
