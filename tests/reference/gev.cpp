@@ -44,6 +44,7 @@ TEMPLATE_TEST_CASE("the GEV's map to unit Frechet matches its table", "", double
 }
 
 TEST_CASE("a GEV shape of 1e-15 is the Gumbel limit") {
-  CHECK_THAT(complik::gev_log_density(1.3, 0.0, 1.0, 1e-15), WithinAbs(-1.3 - std::exp(-1.3), 1e-14));
+  CHECK_THAT(complik::gev_log_density(1.3, 0.0, 1.0, 1e-15),
+             WithinAbs(-1.3 - std::exp(-1.3), 1e-14));
   CHECK_THAT(complik::gev_log_density(1.3, 0.0, 1.0, 0.0), WithinAbs(-1.572532, 1e-6));
 }
