@@ -19,7 +19,7 @@ combine() {
   local program count=0
   {
     sources include | sed 's|include/\(.*\)|#include <\1>|'
-    sources "$@" | xargs grep -ohE '^#include (<.*>|"[a-z]+/.*")'
+    sources "$@" | xargs grep -ohE '^#include (<.*>|"(support|benchmarks)/.*")'
     # A header from another program's folder is shared too.
     sources "$@" | xargs grep -oHE '^#include "\.\./.*"' |
       sed -E "s|^(.*/)[^/]*:#include \"|#include \"$PWD/\1|" || true

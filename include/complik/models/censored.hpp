@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <array>
 #include <complik/models/max_stable.hpp>
+#include <optional>
 #include <utility>
 #include <vector>
 
