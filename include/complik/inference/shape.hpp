@@ -62,7 +62,11 @@ template <deferred = void>
 
   constexpr double weak = 0.6;
   constexpr double level = 1.5;
-  if (dot(spread.data(), spread.data(), spread.size()) > weak * weak) {
+  // lambda is a guide to a doubtful factor only among parameters of one kind. Coefficients such as
+  // a margin's have far larger factors, and set it when they are there.
+  const bool alike = std::all_of(info.parameters.begin(), info.parameters.end(),
+                                 [](const parameter& entry) { return has_end(entry.domain); });
+  if (alike && dot(spread.data(), spread.data(), spread.size()) > weak * weak) {
     const Eigen::MatrixXd weakness = la::matrix_function(
         la::symmetric_eigen(la::cross_product(spread)),
         [](double variance) { return std::sqrt(ramp(variance, weak * weak, level * level)); });
