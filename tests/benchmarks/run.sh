@@ -49,7 +49,7 @@ echo '|---|---|---|---|---|---|---|'
 "$work/scalar/bin/benchmark_terms" "$work" 'plain `-O2`, no xsimd' | tail -n 1
 "$work/native/bin/benchmark_jobs" "$work"
 echo
-"$work/native/bin/benchmark_papers"
+(cd "$work" && native/bin/benchmark_papers)
 
 # command_line LABEL FILE OPTIONS...
 command_line() {
