@@ -90,13 +90,13 @@ TEST_CASE("where the likelihood is nearly quadratic the default is the stretch b
 
 TEST_CASE("on a plateau the default has the right height, and near an end half the narrowing") {
   // Two separate means with H = n and J = 9 n and n, so lambda = 5. One cannot be negative.
-  const auto with_mean = [](double mean) {
+  const auto with_mean = [](double mean, const cl::domain& other) {
     MatrixXd y(100, 2);
     for (Index i = 0; i < 100; ++i) {
       y.row(i) << (i % 4 < 2 ? 3 : -3), mean + (i % 2 == 0 ? 1 : -1);
     }
     const auto likelihood =
-        plain({{"free"}, {"size", cl::domain::positive()}}, y, [](numbers x, numbers t) {
+        plain({{"other", other}, {"size", cl::domain::positive()}}, y, [](numbers x, numbers t) {
           return -std::pow(x[0] - t[0], 2) / 2 - std::pow(x[1] - t[1], 2) / 2;
         });
     const cl::fit_result fit = cl::maximize(likelihood);
@@ -105,8 +105,12 @@ TEST_CASE("on a plateau the default has the right height, and near an end half t
                       cl::sandwich(likelihood, fit, {.variability = cl::variability::empirical}));
     return calibrated.value(fit.estimate) - calibrated.value(VectorXd{{0.0, 1e-12}});
   };
-  CHECK_THAT(with_mean(0.5), WithinRel(100 * 0.5 * 0.5 / 2, 1e-5));
-  CHECK_THAT(with_mean(0.1), WithinRel(100 * 0.1 * 0.1 / 2 / 3, 1e-5));
+  const cl::domain bounded = cl::domain::interval(-1e3, 1e3);
+  CHECK_THAT(with_mean(0.5, bounded), WithinRel(100 * 0.5 * 0.5 / 2, 1e-5));
+  CHECK_THAT(with_mean(0.1, bounded), WithinRel(100 * 0.1 * 0.1 / 2 / 3, 1e-5));
+  // Beside a coefficient with no end, lambda is no guide, and the factor of 1 stands.
+  CHECK_THAT(with_mean(0.5, cl::domain::real()), WithinRel(100 * 0.5 * 0.5 / 2, 1e-5));
+  CHECK_THAT(with_mean(0.1, cl::domain::real()), WithinRel(100 * 0.1 * 0.1 / 2, 1e-5));
 }
 
 TEST_CASE("the default calibration does not depend on a parameter's unit") {
