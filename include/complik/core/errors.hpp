@@ -1,10 +1,12 @@
 #pragma once
 
 #include <cstddef>
+#include <initializer_list>
 #include <locale>
 #include <sstream>
 #include <stdexcept>
 #include <string>
+#include <type_traits>
 #include <utility>
 
 namespace complik {
@@ -14,19 +16,51 @@ namespace detail {
 template <class T>
 concept printable = requires(std::ostream& out, const T& value) { out << value; };
 
+/// A borrowed printable value, so that the stream code of all messages is compiled once.
+class phrase {
+ public:
+  phrase(const char* words)
+      : value_(words), print_([](std::ostream& out, const void* erased) {
+          out << static_cast<const char*>(erased);
+        }) {}
+
+  template <printable T>
+    requires(!std::is_array_v<T>)
+  phrase(const T& value)
+      : value_(&value), print_([](std::ostream& out, const void* erased) {
+          out << *static_cast<const T*>(erased);
+        }) {}
+
+  void print(std::ostream& out) const { print_(out, value_); }
+
+ private:
+  const void* value_;
+  void (*print_)(std::ostream&, const void*);
+};
+
+[[nodiscard, gnu::noinline]] inline std::string joined(std::initializer_list<phrase> parts) {
+  std::ostringstream out;
+  out.imbue(std::locale::classic());
+  for (const phrase& part : parts) {
+    part.print(out);
+  }
+  return out.str();
+}
+
+[[noreturn, gnu::noinline]] inline void throw_invalid(std::initializer_list<phrase> parts) {
+  throw std::invalid_argument(joined(parts));
+}
+
 /// The parts one after another, whatever the program's locale.
 template <printable... Parts>
 [[nodiscard]] std::string text(const Parts&... parts) {
-  std::ostringstream out;
-  out.imbue(std::locale::classic());
-  (out << ... << parts);
-  return out.str();
+  return joined({parts...});
 }
 
 /// Refuses bad input. By convention the parts read "function: cause; remedy".
 template <printable... Parts>
 [[noreturn]] void refuse(const Parts&... parts) {
-  throw std::invalid_argument(text(parts...));
+  throw_invalid({parts...});
 }
 
 }  // namespace detail

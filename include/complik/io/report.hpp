@@ -75,7 +75,7 @@ figcaption { font-size: 13px; color: #555; padding: 0 1em 0 60px }
            (result.fit.on_boundary(k) ? element("td", "boundary")
                                       : cell(result.info.standard_error[k])) +
            cell(row.mean) + cell(row.sd) + cell(row.lower) + cell(row.median) + cell(row.upper) +
-           element("td", text(std::fixed, std::setprecision(3), row.rhat)) +
+           element("td", text(std::setiosflags(std::ios::fixed), std::setprecision(3), row.rhat)) +
            element("td", exact_text(std::round(row.ess_bulk))) +
            element("td", exact_text(std::round(row.ess_tail))) + "</tr>\n";
   }

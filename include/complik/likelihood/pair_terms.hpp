@@ -57,7 +57,7 @@ class pair_terms final : public term_set {
     using V = lanes_for<Model, Order>;
     pair_locals<Model, Order> locals(model_, *pairs_, theta);
     const table& y = data();
-    if constexpr (pair_locals<Model, Order>::group > 1 && !stages::has_constants) {
+    if constexpr (pair_locals<Model, Order>::group >= 4 && !stages::has_constants) {
       if (!sums.by_row() && 4 * y.rows() <= pair_locals<Model, Order>::group) {
         locals.for_each_group(
             part, [&](Index first, int count) { add_across_pairs(first, count, locals, sums); });

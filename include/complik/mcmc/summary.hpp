@@ -84,7 +84,9 @@ inline std::ostream& operator<<(std::ostream& out, const summary& table) {
     return detail::text(std::setprecision(digits), x);
   };
   const auto fixed = [](double x, int decimals) {
-    return std::isnan(x) ? "-" : detail::text(std::fixed, std::setprecision(decimals), x);
+    return std::isnan(x)
+               ? "-"
+               : detail::text(std::setiosflags(std::ios::fixed), std::setprecision(decimals), x);
   };
   out << std::string(width, ' ') << cell("mean") << cell("sd")
       << cell(detail::text(50 * (1 - table.level), '%')) << cell("median")
