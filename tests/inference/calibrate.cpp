@@ -1,10 +1,6 @@
-#include <boost/math/special_functions/gamma.hpp>
 #include <complik/inference/calibrate.hpp>
-#include <complik/inference/hypothesis.hpp>
-#include <complik/inference/profile.hpp>
-#include <complik/inference/sandwich.hpp>
 
-#include "inference/toys.hpp"
+#include "inference/analysis.hpp"
 #include "support/catch.hpp"
 
 namespace calibrate_tests {
@@ -12,25 +8,6 @@ namespace calibrate_tests {
 using namespace toys;
 namespace la = cl::linear_algebra;
 using cl::calibration;
-using cl::test_kind;
-
-struct analysis {
-  cl::any_likelihood likelihood;
-  cl::fit_result fit = cl::maximize(likelihood);
-  cl::sandwich_result info = cl::sandwich(likelihood, fit);
-
-  [[nodiscard]] cl::calibrated_likelihood with(calibration method) const {
-    return cl::calibrate(likelihood, fit, info, method);
-  }
-};
-
-/// Least squares whose errors grow with the first covariate, so that J is no multiple of H.
-MatrixXd uneven_errors(std::uint64_t seed) {
-  MatrixXd y = normal_matrix(80, 4, seed);
-  y.col(1) += y.col(0);
-  y.col(3) = y.col(3).cwiseProduct(y.col(0));
-  return y;
-}
 
 constexpr calibration shaped[] = {calibration::magnitude_and_shape, calibration::curvature,
                                   calibration::vertical, calibration::curvature_cholesky,
@@ -158,119 +135,6 @@ TEST_CASE("the open-faced sandwich turns draws of covariance 1/H into draws of c
   spread.rowwise() -= a.fit.estimate.transpose();
   CHECK(distance(la::cross_product(spread), a.info.covariance) < 1e-10);
   CHECK_THROWS_WITH(cl::open_faced_sandwich(a.info, MatrixXd::Ones(5, 2)), Says("2 columns"));
-}
-
-TEST_CASE("the weighted chi-squared law has its closed forms, far into the tail") {
-  for (const Index r : {1, 2, 3, 10, 500}) {
-    for (const double share :
-         {1e-6, 0.1, 0.9, 1.0, 1.1, 2.0, 3.0 + 200.0 / static_cast<double>(r)}) {
-      const double x = share * static_cast<double>(r);
-      CAPTURE(r, x);
-      CHECK_THAT(cl::weighted_chi_squared_tail(VectorXd::Constant(r, 7.0), 7 * x),
-                 WithinRel(boost::math::gamma_q(static_cast<double>(r) / 2, x / 2), 1e-9));
-    }
-  }
-  for (const double b : {0.5, 1e-3, 1e-8}) {  // a sum of two exponentials
-    for (const double x : {1e-4, 0.5, 3.0, 80.0}) {
-      CHECK_THAT(cl::weighted_chi_squared_tail(VectorXd{{1.0, 1.0, b, b}}, x),
-                 WithinRel((std::exp(-x / 2) - b * std::exp(-x / (2 * b))) / (1 - b), 1e-9));
-    }
-  }
-  CHECK(cl::weighted_chi_squared_tail(VectorXd::Ones(2), 0) == 1);
-}
-
-TEST_CASE("for a quadratic likelihood every test reduces to its closed form") {
-  const analysis a{regression(uneven_errors(47))};
-  const auto run = [&](const cl::restrictions& null, test_kind kind) {
-    return cl::test(a.likelihood, a.fit, a.info, null, kind);
-  };
-  const double z = (a.fit["b0"] - 0.2) / a.info.standard_error[0];
-  for (const test_kind kind :
-       {test_kind::weighted_chi_squared, test_kind::first_moment, test_kind::satterthwaite,
-        test_kind::chandler_bate, test_kind::pace_salvan_sartori, test_kind::wald}) {
-    CHECK_THAT(run({.fixed = {{"b0", 0.2}}}, kind).p_value,
-               WithinRel(std::erfc(std::abs(z) / std::numbers::sqrt2), 1e-8));
-  }
-
-  const cl::restrictions null{.fixed = {{"b2", 0.1}}, .tied = {{"b0", "b1"}}};
-  const MatrixXd contrasts{{1.0, 0.0}, {-1.0, 0.0}, {0.0, 1.0}};
-  const VectorXd gap{{a.fit["b0"] - a.fit["b1"], a.fit["b2"] - 0.1}};
-  const MatrixXd robust = la::congruence(a.info.covariance, contrasts);
-  const MatrixXd naive_information =
-      la::inverse(la::congruence(la::inverse(a.info.sensitivity).value(), contrasts)).value();
-  const double wald = gap.dot(la::times(la::inverse(robust).value(), gap));
-  const double w = gap.dot(la::times(naive_information, gap));
-  const MatrixXd ratio = la::product(naive_information, robust);
-  for (const test_kind kind :
-       {test_kind::chandler_bate, test_kind::pace_salvan_sartori, test_kind::wald}) {
-    CHECK_THAT(run(null, kind).p_value, WithinRel(std::exp(-wald / 2), 1e-8));
-  }
-  CHECK_THAT(cl::test(a.with(calibration::magnitude_and_shape), null).statistic,
-             WithinRel(wald, 1e-8));
-  CHECK_THAT(run(null, test_kind::weighted_chi_squared).statistic, WithinRel(w, 1e-8));
-  CHECK_THAT(run(null, test_kind::first_moment).statistic, WithinRel(2 * w / ratio.trace(), 1e-8));
-  const double squares = la::product(ratio, ratio).trace();
-  const cl::test_result matched = run(null, test_kind::satterthwaite);
-  CHECK_THAT(matched.degrees_of_freedom, WithinRel(ratio.trace() * ratio.trace() / squares, 1e-8));
-  CHECK_THAT(matched.statistic, WithinRel(w * ratio.trace() / squares, 1e-8));
-  CHECK_THROWS_WITH(run({}, test_kind::wald), Says("restricts nothing"));
-}
-
-TEST_CASE("for least squares the score test is the robust Lagrange multiplier test") {
-  const MatrixXd y = uneven_errors(50);
-  const auto residuals = [&](Index column) -> VectorXd {  // on the first two covariates
-    MatrixXd part = y.leftCols(3);
-    part.col(2) = y.col(column);
-    return y.col(column) - la::times(y.leftCols(2), cl::maximize(regression(part)).estimate);
-  };
-  const VectorXd e = residuals(2).cwiseProduct(residuals(3));
-  const regression likelihood(y);
-  const cl::fit_result fit = cl::maximize(likelihood);
-  const auto statistic = [&](const cl::sandwich_options& options) {
-    return cl::test(likelihood, fit, cl::sandwich(likelihood, fit, options),
-                    {.fixed = {{"b2", 0.0}}}, test_kind::score)
-        .statistic;
-  };
-  CHECK_THAT(statistic({}), WithinRel(e.sum() * e.sum() / e.squaredNorm(), 1e-9));
-  cl::sandwich_options pairs;
-  for (Index i = 0; i < 80; ++i) {
-    pairs.clusters.push_back(i % 40);
-  }
-  CHECK_THAT(statistic(pairs),
-             WithinRel(e.sum() * e.sum() / (e.head(40) + e.tail(40)).squaredNorm(), 1e-9));
-  CHECK_THAT(statistic({.bandwidth = 1}),
-             WithinRel(e.sum() * e.sum() / (e.array() - e.mean()).square().sum(), 1e-9));
-}
-
-TEST_CASE("a profile interval uses its parameter's own factor") {
-  const analysis a{regression(uneven_errors(48))};
-  for (Index k = 0; k < 3; ++k) {
-    const std::string& name = a.fit.parameters[k].name;
-    const double half = 1.6448536269514722 * a.info.standard_error[k];
-    for (const auto& interval : {cl::profile_interval(a.likelihood, a.fit, a.info, name, 0.9),
-                                 cl::profile_interval(a.with(calibration::vertical), name, 0.9)}) {
-      CHECK_THAT(interval.lower, WithinAbs(a.fit.estimate[k] - half, 1e-5 * half));
-      CHECK_THAT(interval.upper, WithinAbs(a.fit.estimate[k] + half, 1e-5 * half));
-    }
-  }
-  CHECK_THROWS_WITH(cl::profile_interval(a.likelihood, a.fit, a.info, "b0", 95), Says("level"));
-}
-
-TEST_CASE("a profile interval reaches the end of the domain when the likelihood does not fall") {
-  for (const double mean : {0.05, -0.05}) {
-    MatrixXd y = normal_matrix(100, 2, 49);
-    y.col(1).array() += mean - y.col(1).mean();
-    const analysis a{
-        plain({{"free"}, {"size", cl::domain::positive()}}, y, [](numbers x, numbers t) {
-          return -std::pow(x[0] - t[0], 2) / 2 - std::pow(x[1] - t[1], 2) / 2;
-        })};
-    const auto interval = cl::profile_interval(a.likelihood, a.fit, a.info, "size");
-    const double variance = mean > 0 ? a.info.covariance(1, 1) : a.info.lambda / 100;
-    CHECK(interval.lower == 0);
-    CHECK_THAT(
-        interval.upper,
-        WithinRel(mean + std::sqrt(3.841459 * variance + (mean > 0 ? 0 : mean * mean)), 1e-4));
-  }
 }
 
 }  // namespace calibrate_tests

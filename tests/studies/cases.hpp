@@ -44,6 +44,16 @@ inline MatrixXd with_a_fifth_missing(MatrixXd y, cl::generator& random) {
   return y;
 }
 
+/// Uniform on a square of side 100.
+inline cl::sites scattered_sites(Index count) {
+  cl::generator random = cl::make_generator(5);
+  MatrixXd coordinates(count, 2);
+  for (Index k = 0; k < coordinates.size(); ++k) {
+    coordinates(k) = 100 * cl::draw_uniform(random);
+  }
+  return cl::sites::planar(coordinates);
+}
+
 template <template <class> class Likelihood, class Model>
 study_case plain(std::string name, const Model& model, VectorXd truth, Index rows,
                  Index variables) {
@@ -124,6 +134,14 @@ inline std::vector<study_case> all_cases() {
       with_joint_margins("brown-resnick-joint", brown, brown_truth),
       plain<cl::pairwise_marginal>("extremal-t", student, student_truth, 40, 8),
       with_joint_margins("extremal-t-joint", student, student_truth),
+
+      // These had no part in choosing the calibration's rules.
+      plain<cl::pairwise_marginal>("brown-resnick-20", cl::brown_resnick{scattered_sites(20)},
+                                   VectorXd{{36.0, 0.62}}, 47, 20),
+      plain<cl::pairwise_marginal>("coles-tawn-small", dirichlet, VectorXd{{1.0, 1.0, 2.0}}, 25, 3),
+      plain<cl::full_conditional>("ising-small", cl::ising{}, VectorXd::Constant(10, 0.15), 80, 4),
+      plain<cl::pairwise_marginal>("normal-small", normal, VectorXd{{0.2}}, 12, 6),
+      plain<cl::pairwise_marginal>("logistic-weak", cl::logistic{}, VectorXd{{0.8}}, 20, 15),
   };
 }
 

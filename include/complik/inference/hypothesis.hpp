@@ -9,6 +9,7 @@
 #include <complik/inference/information.hpp>
 #include <complik/inference/null_model.hpp>
 #include <complik/inference/restrict.hpp>
+#include <complik/inference/small_sample.hpp>
 #include <complik/inference/weighted_chi_squared.hpp>
 #include <complik/math/linear_algebra.hpp>
 #include <ostream>
@@ -30,17 +31,19 @@ enum class test_kind {
   wald,                  ///< the restrictions' distance from the estimate, on the natural scale
   score,                 ///< the score against its variance, both at the null estimate
   calibrated,            ///< the plain likelihood ratio of a calibrated likelihood
+  small_sample,          ///< W against the limit law, corrected for nu's coming from few rows
 };
 
 [[nodiscard]] inline std::string to_string(test_kind kind) {
   constexpr const char* names[] = {
       "weighted_chi_squared", "first_moment", "satterthwaite", "chandler_bate",
-      "pace_salvan_sartori",  "wald",         "score",         "calibrated"};
+      "pace_salvan_sartori",  "wald",         "score",         "calibrated",
+      "small_sample"};
   return names[static_cast<int>(kind)];
 }
 
 struct test_result {
-  test_kind kind = test_kind::weighted_chi_squared;
+  test_kind kind = test_kind::small_sample;
   double statistic = 0;
   double degrees_of_freedom = 0;
   double p_value = 1;
@@ -62,7 +65,7 @@ template <deferred = void>
 template <deferred = void>
 [[nodiscard]] test_result test(const any_likelihood& likelihood, const fit_result& fit,
                                const sandwich_result& info, const restrictions& null,
-                               test_kind kind = test_kind::weighted_chi_squared) {
+                               test_kind kind = test_kind::small_sample) {
   namespace la = linear_algebra;
   detail::check_same_fit("test", fit, info);
   detail::check_same_likelihood("test", fit, likelihood.value(fit.estimate));
@@ -80,6 +83,7 @@ template <deferred = void>
   // weight lambda.
   Eigen::MatrixXd inverse = detail::inverse_sensitivity(info);
   Eigen::MatrixXd covariance = info.covariance;
+  detail::whitened_restrictions tested;
   for (const Index k : fit.boundary) {
     if (a.columns.row(k).isZero(0)) {
       continue;
@@ -89,6 +93,7 @@ template <deferred = void>
       detail::refuse("test: the ", to_string(kind), " test needs a standard error for ",
                      fit.parameters[k].name, ", which is on the boundary; use the default test");
     }
+    tested.on_boundary = true;
     inverse(k, k) = 1e6 * (info.interior.empty() ? 1.0 : inverse.trace());
     covariance(k, k) = info.lambda * inverse(k, k);
     result.warnings.push_back("the estimate of " + fit.parameters[k].name +
@@ -97,7 +102,10 @@ template <deferred = void>
   const Eigen::MatrixXd naive = la::congruence(inverse, a.columns);
   const Eigen::MatrixXd robust = la::congruence(covariance, a.columns);
   const Eigen::MatrixXd whiten = la::invert_lower(la::cholesky(naive).value()).transpose();
-  result.weights = la::symmetric_eigen(la::congruence(robust, whiten), false).values;
+  tested.moves = la::product(inverse, la::product(a.columns, whiten));
+  tested.variance = la::congruence(robust, whiten);
+  tested.gap = la::transposed_times(whiten, a.gap);
+  result.weights = la::symmetric_eigen(tested.variance, false).values;
 
   if (kind == test_kind::wald) {
     result.statistic = detail::inverse_form(robust, a.gap);
@@ -112,9 +120,15 @@ template <deferred = void>
     return below > 0 ? w * above / below : 0;
   };
   const double sum = result.weights.sum();
-  if (kind == test_kind::weighted_chi_squared) {
+  if (kind == test_kind::small_sample || kind == test_kind::weighted_chi_squared) {
+    const bool from_units =
+        info.method == variability::jackknife || info.method == variability::empirical;
+    const detail::ratio_law law =
+        kind == test_kind::small_sample && from_units
+            ? detail::small_sample(likelihood, fit, info, tested).law(result.null_estimate)
+            : detail::ratio_law{result.weights};
     result.statistic = w;
-    result.p_value = weighted_chi_squared_tail(result.weights, w);
+    result.p_value = weighted_chi_squared_tail(law.weights, w, law.degrees_of_freedom);
     return result;
   }
   if (kind == test_kind::first_moment) {
