@@ -92,23 +92,29 @@ template <number T, std::invocable<Index> Term, std::invocable<Index> Weight>
   const Index length = sums.length();
   double* const out = sums.parts(count);
   using density_type = std::invoke_result_t<Term, Index>;
-  constexpr bool multiplies = plain<T> && is_log_plus<density_type>;
+  constexpr bool multiplies = is_log_plus<density_type>;
   T total(0.0);
   [[maybe_unused]] V product = 1.0;  // its logarithm belongs to the total
   for (Index row = part.first_row; row < part.last_row; row += lanes<V>) {
     const V w = weight(row);
     // With one lane, a term that a missing cell removes is not evaluated at all.
     const auto density = lanes<V> == 1 && !any(w != 0.0) ? density_type{} : term(row);
+    T share;
     if constexpr (multiplies) {
-      const V next = select(w != 0.0, product * density.factor, product);
+      share = density.less_logarithm();
+      const V factor = primal(density.factor);
+      const V next = select(w != 0.0, product * factor, product);
       if (!by_row && all(next > 1e-200 && next < 1e200 && w * w == w)) {
-        total += select(w != 0.0, density.rest, 0.0);
+        total += select(w != 0.0, share, 0.0);
         product = next;
         continue;
       }
       total += by_row ? V(0.0) : log(std::exchange(product, 1.0));
+      share += log(factor);
+    } else {
+      share = density;
     }
-    const T share = weighted(T(value_of(density)), w);
+    share = weighted(share, w);
     if (by_row) {
 #pragma GCC unroll 64
       for (Index k = 0; k < count; ++k) {

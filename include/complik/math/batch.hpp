@@ -5,6 +5,8 @@
 #ifdef COMPLIK_USE_XSIMD
 
 #include <array>
+#include <bit>
+#include <cstdint>
 #include <limits>
 #include <numbers>
 #include <xsimd/xsimd.hpp>
@@ -15,6 +17,10 @@ namespace complik::detail {
 
 using batch = xsimd::batch<double>;
 using batch_mask = xsimd::batch_bool<double>;
+
+/// log 2 in two parts, the first so short that its multiples are exact.
+inline constexpr double log_two_high = 0.6931471803691238;
+inline constexpr double log_two_low = 1.9082149292705877e-10;
 
 #ifdef __AVX512F__
 
@@ -41,8 +47,8 @@ inline batch batch_exp(batch x) {
                           _mm512_maskz_max_pd(all_lanes, batch(-800.0), x));  // NaN passes
   const batch shifted = _mm512_fmadd_pd(x, batch(std::numbers::log2e), rounder);
   const batch exponent = shifted - rounder;
-  const batch r = _mm512_fmadd_pd(exponent, batch(-1.9082149292705877e-10),
-                                  _mm512_fmadd_pd(exponent, batch(-0.6931471803691238), x));
+  const batch r = _mm512_fmadd_pd(exponent, batch(-log_two_low),
+                                  _mm512_fmadd_pd(exponent, batch(-log_two_high), x));
   const batch r2 = r * r;
   const batch tail = r2 * (r * (1.0 / 5040) + 1.0 / 720) + (r * (1.0 / 120) + 1.0 / 24);
   const batch power = look_up(powers_of_two, shifted);
@@ -78,13 +84,61 @@ inline batch batch_log(batch x) {
 
 #else
 
-inline batch batch_exp(batch x) { return xsimd::exp(x); }
+// Elsewhere a double is split and scaled through its bits. xsimd converts to integers and back,
+// which has no instruction before AVX-512, and takes about twice as long.
 
-/// xsimd's logarithm is wrong for subnormal numbers, so they are scaled up first.
-inline batch batch_log(batch x) {
+using batch_bits = xsimd::batch<std::uint64_t>;
+
+inline batch_bits bits_of(batch x) { return std::bit_cast<batch_bits>(x); }
+inline batch from_bits(batch_bits x) { return std::bit_cast<batch>(x); }
+
+/// exp x = 2^k exp r with |r| <= log(2)/2, by a Chebyshev fit. Relative error below 2 ulp.
+inline batch batch_exp(batch x) {
+  x = xsimd::select(xsimd::abs(x) > batch(800.0), xsimd::copysign(batch(800.0), x), x);
+  const batch rounder(0x1.8p52 + 2046);  // adding it leaves k and twice the bias in the low bits
+  const batch shifted = x * std::numbers::log2e + rounder;
+  const batch k = shifted - rounder;
+  const batch r = (x - k * log_two_high) - k * log_two_low;
+  const batch r2 = r * r;
+  const batch r4 = r2 * r2;
+  const batch low = r2 * (r * 0.008333333333330063 + 0.041666666666624136) +
+                    (r * 0.16666666666666669 + 0.5000000000000001);
+  const batch high = r4 * (r * 2.510038319586702e-08 + 2.7620085455018414e-07) +
+                     (r2 * (r * 2.7557268464831627e-06 + 2.4801521302241082e-05) +
+                      (r * 0.00019841269863050506 + 0.001388888891720967));
+  const batch excess = r2 * (r4 * high + low) + r;
+  // 2^k in two halves, so that the product overflows and underflows as it should.
+  const batch_bits half = bits_of(shifted) >> 1;
+  const batch power = from_bits(half << 52);
+  return (power * excess + power) * from_bits((bits_of(shifted) - half) << 52);
+}
+
+/// For lanes that are not all positive, normal and finite. xsimd's logarithm is wrong for subnormal
+/// numbers, so they are scaled up first.
+[[gnu::noinline, gnu::const]] inline batch unusual_log(batch x) {
   const batch_mask tiny = x < batch(std::numeric_limits<double>::min());
   return xsimd::log(xsimd::select(tiny, x * 0x1p64, x)) -
          xsimd::select(tiny, batch(64 * std::numbers::ln2), batch(0.0));
+}
+
+/// log x = e log 2 + 2 atanh s, where s = f/(2 + f) and 1 + f lies within a factor sqrt 2 of 1, by
+/// a Chebyshev fit. Relative error below 2 ulp.
+inline batch batch_log(batch x) {
+  if (!xsimd::all((x >= batch(std::numeric_limits<double>::min())) &
+                  (x <= batch(std::numeric_limits<double>::max())))) [[unlikely]] {
+    return unusual_log(x);
+  }
+  const batch_bits one = bits_of(batch(1.0));
+  const batch_bits biased = (bits_of(x) + (one - bits_of(batch(std::numbers::sqrt2 / 2)))) >> 52;
+  const batch exponent = from_bits(biased | bits_of(batch(0x1p52))) - (0x1p52 + 1023);
+  const batch f = from_bits(bits_of(x) + one - (biased << 52)) - 1.0;
+  const batch s = f / (f + 2.0);
+  const batch z = s * s;
+  const batch z2 = z * z;
+  const batch low = z2 * (z * 0.22222211130560726 + 0.28571428626001427) +
+                    (z * 0.3999999999989945 + 0.666666666666667);
+  const batch high = z2 * 0.14616576421644387 + (z * 0.15331711346672997 + 0.18182889433757515);
+  return exponent * std::numbers::ln2 + (f - s * (f - z * ((z2 * z2) * high + low)));
 }
 
 #endif

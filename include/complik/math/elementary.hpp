@@ -89,6 +89,17 @@ template <plain T, int K, int Order>
   return chain(x / primal(x), root, 0.5 * root, -0.25 * root);
 }
 
+/// 1 / sqrt(x), with one division at any order.
+template <number T>
+[[nodiscard]] inline T inverse_sqrt(const T& x) {
+  const auto root = 1.0 / sqrt(primal(x));
+  if constexpr (plain<T>) {
+    return root;
+  } else {
+    return chain(x * (root * root), root, -0.5 * root, 0.75 * root);
+  }
+}
+
 template <plain T, int K, int Order>
 [[nodiscard]] inline dual<T, K, Order> exp(const dual<T, K, Order>& x) {
   const T power = exp(primal(x));
@@ -178,6 +189,15 @@ struct log_plus {
   log_plus() = default;
   log_plus(const T& positive, const T& added) : factor(positive), rest(added) {}
   [[nodiscard]] T value() const { return log(factor) + rest; }
+
+  /// That less the logarithm of the factor's value, which has no derivatives.
+  [[nodiscard]] T less_logarithm() const {
+    if constexpr (plain<T>) {
+      return rest;
+    } else {
+      return chain(factor / primal(factor), 0.0, 1.0, -1.0) + rest;
+    }
+  }
 
   T factor;
   T rest;

@@ -69,9 +69,8 @@ class censored : public Model {
                                    frechet_datum<V>{y[0], y[1], y[2]}, stages...);
     const auto near_exceeds = select(parts.swapped, y[3], x[3]) > 0.0;
     const auto far_exceeds = select(parts.swapped, x[3], y[3]) > 0.0;
-    const auto slope =
-        select(far_exceeds, select(near_exceeds, parts.near * parts.far + parts.mixed, parts.far),
-               select(near_exceeds, parts.near, 1.0));
+    const auto slope = select(far_exceeds, select(near_exceeds, parts.both, parts.far),
+                              select(near_exceeds, parts.near, 1.0));
     return log(slope) + select(far_exceeds, parts.log_factor, 0.0) - parts.exponent -
            2.0 * (x[3] * x[1] + y[3] * y[1]);
   }

@@ -34,21 +34,32 @@ struct exponent_parts {
   T far;    ///< over the common factor
   T mixed;  ///< C over the common factor
   T log_factor;
+  T both = near * far + mixed;  ///< A B + C over the common factor, if a model has no shorter way
 };
 
 template <condition_type Condition, number T>
 exponent_parts(Condition, T, T, T, T, T) -> exponent_parts<Condition, T>;
+template <condition_type Condition, number T>
+exponent_parts(Condition, T, T, T, T, T, T) -> exponent_parts<Condition, T>;
 
 /// Two data in increasing order.
 template <number V>
 struct ordered_pair {
-  ordered_pair(const frechet_datum<V>& x, const frechet_datum<V>& y)
-      : swapped(y[0] < x[0]),
-        low(select(swapped, y[0], x[0])),
-        inverse_low(select(swapped, y[2], x[2])),
-        inverse_high(select(swapped, x[2], y[2])),
-        difference(select(swapped, x[0] - y[0], y[0] - x[0])),
-        log_difference(select(swapped, x[1] - y[1], y[1] - x[1])) {}
+  ordered_pair(const frechet_datum<V>& x, const frechet_datum<V>& y) : swapped(y[0] < x[0]) {
+    if constexpr (plain<V>) {  // with no branch on the data, which a processor cannot predict
+      low = min(x[0], y[0]);
+      inverse_low = max(x[2], y[2]);
+      inverse_high = min(x[2], y[2]);
+      difference = abs(x[0] - y[0]);
+      log_difference = abs(x[1] - y[1]);
+    } else {  // by one condition, or rounding could pair one datum's value with the other's slopes
+      low = select(swapped, y[0], x[0]);
+      inverse_low = select(swapped, y[2], x[2]);
+      inverse_high = select(swapped, x[2], y[2]);
+      difference = select(swapped, x[0] - y[0], y[0] - x[0]);
+      log_difference = select(swapped, x[1] - y[1], y[1] - x[1]);
+    }
+  }
 
   [[nodiscard]] V ratio() const { return low * inverse_high; }
 
@@ -111,8 +122,7 @@ class max_stable : public Dependence {
     requires requires(const Dependence& dependence) { dependence.parts(x, y, stages...); }
   {
     const auto parts = this->parts(x, y, stages...);
-    return log_plus(parts.near * parts.far + parts.mixed,
-                    (parts.log_factor - parts.exponent) - 2.0 * (x[1] + y[1]));
+    return log_plus(parts.both, (parts.log_factor - parts.exponent) - 2.0 * (x[1] + y[1]));
   }
 
   template <number V, std::copyable Theta>

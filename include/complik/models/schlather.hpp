@@ -15,30 +15,30 @@ namespace complik {
 ///
 ///   A = (c + 1 - rho t)/(2 c),      B = (c + t - rho)/(2 c),      C = (1 - rho^2) t y1/(2 c^3),
 ///
-/// and the extremal coefficient is 1 + sqrt((1 - rho)/2), at most 1.707 for rho >= 0.
+/// and the extremal coefficient is 1 + sqrt((1 - rho)/2), at most 1.707 for rho >= 0. B cancels
+/// when t < rho, but these two do not, and they are all that the density needs:
+///
+///   A B = (1 - rho)/4 [1 + (1 + t)/c + (1 + rho) t/c^2],      V = (1 + t + c)/(2 y1).
 struct schlather_pair {
   template <number V, number S>
   [[nodiscard]] static auto parts(const frechet_datum<V>& x, const frechet_datum<V>& y,
                                   const std::array<S, 1>& locals) {
     using T = promoted<V, S>;
     const correlation_gaps rho(locals[0]);
-    const S variance = rho.below_one * rho.above_minus_one;
     const ordered_pair pair(x, y);
     const V t = pair.ratio();
     const V gap = pair.difference * pair.inverse_high;  // 1 - t
     const T pull = rho.below_one * t;
-    const T c = sqrt(square(gap) + 2.0 * pull);
-    const T lean = rho.below_one - gap;  // t - rho
-    const T sum = c + abs(lean);
-    const T inverse = 0.5 / (c * sum);
-    const T half_inverse_c = inverse * sum;
+    const T c_squared = square(gap) + 2.0 * pull;
+    const T inverse_c = inverse_sqrt(c_squared);
 
-    const T near = 0.5 + (gap + pull) * half_inverse_c;
-    // c + lean cancels when lean is negative, but its product with c - lean is 1 - rho^2.
-    const T far = select(lean < 0.0, variance * inverse, sum * half_inverse_c);
-    const T mixed = (4.0 * variance) * (t * pair.low) * square(half_inverse_c) * half_inverse_c;
-    return exponent_parts{
-        pair.swapped, near * pair.inverse_low + far * pair.inverse_high, near, far, mixed, T(0.0)};
+    const T near = 0.5 + 0.5 * (gap + pull) * inverse_c;
+    const T shared = (0.25 * rho.below_one * rho.above_minus_one) * t * square(inverse_c);
+    const T product = (0.25 * rho.below_one) * (1.0 + (1.0 + t) * inverse_c) + shared;
+    const T mixed = shared * inverse_c * (2.0 * pair.low);
+    const T exponent = (1.0 + t + c_squared * inverse_c) * (0.5 * pair.inverse_low);
+    return exponent_parts{pair.swapped, exponent, near,           product / near,
+                          mixed,        T(0.0),   product + mixed};
   }
 };
 
