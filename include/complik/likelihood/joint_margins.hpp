@@ -6,6 +6,7 @@
 #include <complik/likelihood/margin_terms.hpp>
 #include <complik/likelihood/model_likelihood.hpp>
 #include <complik/likelihood/pairs.hpp>
+#include <complik/likelihood/with_gev_margins.hpp>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -17,114 +18,11 @@
 
 namespace complik {
 
-/// A pair model on the unit Frechet scale whose data may be differentiated.
-template <class M>
-concept frechet_model =
-    pair_model<M> && generic_model<M> && requires(double z) { M::from_log_frechet(z, z, z); };
-
 struct joint_margins_options {
   linear_predictor location = {};
   linear_predictor log_scale = {};
   linear_predictor shape = {};
   pairwise_options pairwise = {};
-};
-
-/// A max-stable model on the scale of the raw data. theta is the dependence's parameters, then the
-/// coefficients of the location, the log scale and the shape.
-template <frechet_model Model>
-class with_gev_margins {
- public:
-  static constexpr bool generic = true;
-
-  with_gev_margins(Model dependence, std::shared_ptr<const detail::gev_regression> margins)
-      : dependence_(std::move(dependence)), margins_(std::move(margins)) {}
-
-  [[nodiscard]] const Model& dependence() const { return dependence_; }
-  [[nodiscard]] const std::shared_ptr<const detail::gev_regression>& margins() const {
-    return margins_;
-  }
-
-  [[nodiscard]] std::vector<parameter> parameters(const variable_names& names) const {
-    std::vector<parameter> all = parameters_of(dependence_, names);
-    for (const auto& term : margins_->terms()) {
-      all.push_back({term.name, domain::real()});
-    }
-    return all;
-  }
-
-  [[nodiscard]] bool admits(const Eigen::VectorXd& theta) const {
-    return detail::admits(dependence_, leading(theta));
-  }
-
-  /// The GEV location, scale and shape of one cell of the data.
-  [[nodiscard]] std::array<double, 3> margin_at(const Eigen::VectorXd& theta, Index row,
-                                                Index site) const {
-    return margins_->at(theta.tail(margins_->size()), row, site);
-  }
-
-  /// The dependence's V on the unit Frechet scale.
-  [[nodiscard]] double exponent(const Eigen::VectorXd& theta, Index i, Index j, double y1,
-                                double y2) const {
-    return dependence_.exponent(leading(theta), i, j, y1, y2);
-  }
-
-  [[nodiscard]] Eigen::MatrixXd simulate(const Eigen::VectorXd& theta, Index rows, Index variables,
-                                         generator& random) const
-    requires simulable_model<Model>
-  {
-    margins_->check_rows(rows);
-    return by_cell(dependence_.simulate(leading(theta), rows, variables, random),
-                   theta.tail(margins_->size()), [](double z, const std::array<double, 3>& gev) {
-                     return gev_from_log_frechet(log(z), gev[0], gev[1], gev[2]);
-                   });
-  }
-
-  [[nodiscard]] std::vector<Eigen::VectorXd> starts(const Eigen::MatrixXd& x) const {
-    const Eigen::VectorXd beta = margins_->start(x);
-    std::vector<Eigen::VectorXd> points = dependence_.starts(to_frechet(x, beta));
-    for (Eigen::VectorXd& point : points) {
-      point.conservativeResize(point.size() + beta.size());
-      point.tail(beta.size()) = beta;
-    }
-    return points;
-  }
-
-  [[nodiscard]] std::vector<scalar_prior> default_prior(const Eigen::MatrixXd& x) const
-    requires requires(const Model& model) { model.default_prior(x); }
-  {
-    const Eigen::VectorXd beta = margins_->start(x);
-    std::vector<scalar_prior> factors = dependence_.default_prior(to_frechet(x, beta));
-    for (scalar_prior& factor : margins_->prior_about(beta)) {
-      factors.push_back(std::move(factor));
-    }
-    return factors;
-  }
-
- private:
-  [[nodiscard]] Eigen::VectorXd leading(const Eigen::VectorXd& theta) const {
-    return theta.head(theta.size() - margins_->size());
-  }
-
-  template <std::invocable<double, std::array<double, 3>> Map>
-  [[nodiscard]] Eigen::MatrixXd by_cell(Eigen::MatrixXd y, const Eigen::VectorXd& beta,
-                                        const Map& map) const {
-    for (Index j = 0; j < y.cols(); ++j) {
-      for (Index i = 0; i < y.rows(); ++i) {
-        y(i, j) = map(y(i, j), margins_->at(beta, i, j));
-      }
-    }
-    return y;
-  }
-
-  [[nodiscard]] Eigen::MatrixXd to_frechet(const Eigen::MatrixXd& x,
-                                           const Eigen::VectorXd& beta) const {
-    return by_cell(x, beta, [](double value, const std::array<double, 3>& gev) {
-      return exp(gev_log_frechet(value, gev[0], gev[1], gev[2]));
-    });
-  }
-
-  Model dependence_;
-  std::shared_ptr<const detail::gev_regression> margins_;
 };
 
 /// The pairwise likelihood of raw maxima: GEV margins fitted jointly with any max-stable model.
