@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <complik/bayes/model_draws.hpp>
 #include <complik/core/errors.hpp>
 #include <complik/core/model.hpp>
 #include <complik/core/parallel.hpp>
@@ -31,26 +32,17 @@ struct pair_selection {
 namespace detail {
 
 /// The draws of f(V(y1, y2)) for each chosen pair.
-template <max_stable_model Model>
+template <exponent_model Model>
 [[nodiscard]] draws over_pairs(const char* caller, const Model& model, const draws& sample,
                                const pair_selection& chosen, double y1, double y2,
                                const std::function<double(double)>& f) {
-  check_drawn(caller, sample);
+  check_model_draws(caller, sample, parameters_of(model, chosen.names), std::ssize(chosen.names));
   const Eigen::MatrixXd& theta = sample.matrix();
-  const std::vector<parameter> parameters = parameters_of(model, chosen.names);
-  if (std::ssize(parameters) != theta.cols()) {
-    refuse(caller, ": the draws have ", theta.cols(), " parameters but the model has ",
-           parameters.size(), " for ", chosen.names.size(), " variables; name every variable, and ",
-           "put fixed parameters back into the draws with transform");
-  }
   const std::vector<weighted_pair> pairs =
       checked_pairs(caller, {.pairs = chosen.pairs}, chosen.names);
   if (static_cast<double>(pairs.size()) * static_cast<double>(theta.rows()) > most_numbers) {
     refuse(caller, ": ", theta.rows(), " draws for ", pairs.size(), " pairs pass the limit of ",
            most_numbers, " numbers; choose fewer pairs");
-  }
-  for (Index s = 0; s < theta.rows(); ++s) {
-    check_domain(caller, parameters, theta.row(s));
   }
   std::vector<parameter> labels(pairs.size());
   Eigen::MatrixXd values(theta.rows(), std::ssize(pairs));
@@ -71,7 +63,7 @@ template <max_stable_model Model>
 }  // namespace detail
 
 /// V(1, 1) for each pair: 1 under complete dependence and 2 under independence.
-template <max_stable_model Model>
+template <exponent_model Model>
 [[nodiscard]] draws extremal_coefficients(const Model& model, const draws& sample,
                                           const pair_selection& chosen) {
   return detail::over_pairs("extremal_coefficients", model, sample, chosen, 1, 1,
@@ -80,7 +72,7 @@ template <max_stable_model Model>
 
 /// For each pair, the probability that in one block its first variable exceeds the return level of
 /// the first period, and its second that of the second. Periods count blocks.
-template <max_stable_model Model>
+template <exponent_model Model>
 [[nodiscard]] draws joint_exceedances(const Model& model, const draws& sample,
                                       const pair_selection& chosen, double first_period,
                                       double second_period) {

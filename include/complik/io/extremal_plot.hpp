@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <algorithm>
+#include <complik/bayes/model_draws.hpp>
 #include <complik/core/neighbors.hpp>
 #include <complik/core/random.hpp>
 #include <complik/io/plot.hpp>
@@ -110,14 +111,17 @@ namespace detail {
   return panel;
 }
 
-/// The same for a spatial max-stable model and its posterior.
-template <std::copy_constructible Model>
-  requires requires(const Model& model, const Eigen::VectorXd& theta) {
-    model.exponent(theta, 0, 1, 1.0, 1.0);
+/// The same for a spatial max-stable model and draws of all its parameters. For draws of a
+/// `joint_margins` likelihood, give its `model()`.
+template <exponent_model Model>
+  requires requires(const Model& model) {
     { model.sites() } -> std::convertible_to<sites>;
   }
 [[nodiscard]] plot extremal_coefficient_plot(const Model& model, const Eigen::MatrixXd& x,
                                              const draws& sample) {
+  const Index q = model.sites().size();
+  detail::check_model_draws("extremal_coefficient_plot", sample,
+                            parameters_of(model, detail::numbered_variables(q)), q);
   return extremal_coefficient_plot([&](const Eigen::VectorXd& theta, Index i,
                                        Index j) { return model.exponent(theta, i, j, 1, 1); },
                                    model.sites(), x, sample.matrix());

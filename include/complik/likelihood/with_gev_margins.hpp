@@ -36,6 +36,12 @@ class with_gev_margins {
     return margins_;
   }
 
+  [[nodiscard]] decltype(auto) sites() const
+    requires requires(const Model& model) { model.sites(); }
+  {
+    return dependence_.sites();
+  }
+
   [[nodiscard]] std::vector<parameter> parameters(const variable_names& names) const {
     std::vector<parameter> all = parameters_of(dependence_, names);
     for (const auto& term : margins_->terms()) {
@@ -56,7 +62,9 @@ class with_gev_margins {
 
   /// The dependence's V on the unit Frechet scale.
   [[nodiscard]] double exponent(const Eigen::VectorXd& theta, Index i, Index j, double y1,
-                                double y2) const {
+                                double y2) const
+    requires requires(const Model& model) { model.exponent(theta, i, j, y1, y2); }
+  {
     return dependence_.exponent(leading(theta), i, j, y1, y2);
   }
 
