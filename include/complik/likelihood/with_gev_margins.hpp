@@ -81,7 +81,7 @@ class with_gev_margins {
 
   [[nodiscard]] std::vector<Eigen::VectorXd> starts(const Eigen::MatrixXd& x) const {
     const Eigen::VectorXd beta = margins_->start(x);
-    std::vector<Eigen::VectorXd> points = dependence_.starts(to_frechet(x, beta));
+    std::vector<Eigen::VectorXd> points = dependence_starts(x, beta);
     for (Eigen::VectorXd& point : points) {
       point.conservativeResize(point.size() + beta.size());
       point.tail(beta.size()) = beta;
@@ -103,6 +103,24 @@ class with_gev_margins {
  private:
   [[nodiscard]] Eigen::VectorXd leading(const Eigen::VectorXd& theta) const {
     return theta.head(theta.size() - margins_->size());
+  }
+
+  /// Without starts of its own, the dependence starts about the origin of the unconstrained scale.
+  /// Those that `maximize` would supply know nothing of the data's units.
+  [[nodiscard]] std::vector<Eigen::VectorXd> dependence_starts(const Eigen::MatrixXd& x,
+                                                               const Eigen::VectorXd& beta) const {
+    std::vector<Eigen::VectorXd> points;
+    if constexpr (requires { dependence_.starts(x); }) {
+      points = dependence_.starts(to_frechet(x, beta));
+    }
+    if (points.empty()) {
+      const std::vector<parameter> own =
+          parameters_of(dependence_, detail::numbered_variables(x.cols()));
+      for (const double phi : {0.0, -1.0, 1.0}) {
+        points.push_back(natural(own, Eigen::VectorXd::Constant(std::ssize(own), phi)));
+      }
+    }
+    return points;
   }
 
   template <std::invocable<double, std::array<double, 3>> Map>
