@@ -12,6 +12,7 @@
 #include <cstdint>
 #include <limits>
 #include <map>
+#include <stdexcept>
 #include <utility>
 #include <vector>
 
@@ -103,6 +104,19 @@ template <deferred = void>
   return sums;
 }
 
+/// A few placeholder rows are repeated, so that a simulated data set is worth setting up.
+template <deferred = void>
+[[nodiscard]] any_likelihood with_rows_repeated(const any_likelihood& likelihood) {
+  if (likelihood.rows() >= 10) {
+    return likelihood;
+  }
+  try {
+    return likelihood.with_data(likelihood.data().replicate(256, 1));
+  } catch (const std::invalid_argument&) {
+    return likelihood;  // covariates tie it to its rows; any other refusal recurs in simulating
+  }
+}
+
 }  // namespace detail
 
 /// The expected H and J at theta, and what follows from them, by a quadrature rule for the law of
@@ -157,10 +171,8 @@ template <deferred = void>
     detail::refuse("expected_information: ", options.rows, " rows cannot estimate J for ",
                    theta.size(), " parameters; use many thousands");
   }
-  // A few placeholder rows are repeated, so that a data set is worth setting up.
-  const Index copies = likelihood.rows() < 10 ? 256 : 1;
-  const any_likelihood pattern =
-      copies > 1 ? likelihood.with_data(likelihood.data().replicate(copies, 1)) : likelihood;
+  const any_likelihood pattern = detail::with_rows_repeated(likelihood);
+  const Index copies = pattern.rows() / likelihood.rows();
   const Index sets = (options.rows - 1) / pattern.rows() + 1;
   const detail::information_sums total = parallel_sum(0, sets, [&](Index k) {
     generator random = make_generator(options.seed, k);

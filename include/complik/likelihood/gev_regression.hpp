@@ -7,6 +7,7 @@
 #include <complik/math/gev.hpp>
 #include <complik/math/linear_algebra.hpp>
 #include <numbers>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -32,23 +33,23 @@ namespace detail {
 /// GEV margins whose location, log scale and shape are linear in coefficients beta.
 class gev_regression {
  public:
-  /// A coefficient's covariate in row i and column j is times[i] sites[j].
+  /// A coefficient's covariate in row i and column j is time(i) sites[j].
   struct term {
     int predictor;  ///< 0 for the location, 1 for the log scale, 2 for the shape
     std::string name;
     Eigen::VectorXd sites;
-    Eigen::VectorXd times;
+    Eigen::VectorXd times = {};  ///< empty unless it is a time covariate
     bool intercept = false;
     double center = 0;  ///< a covariate's mean
     double spread = 1;  ///< and its standard deviation
+
+    [[nodiscard]] double time(Index row) const { return times.size() == 0 ? 1 : times[row]; }
   };
 
   gev_regression(const std::array<linear_predictor, 3>& predictors, Index rows,
-                 const variable_names& names)
-      : rows_(rows) {
+                 const variable_names& names) {
     const Index q = std::ssize(names);
     const Eigen::VectorXd all_sites = Eigen::VectorXd::Ones(q);
-    const Eigen::VectorXd all_times = Eigen::VectorXd::Ones(rows);
     for (int k = 0; k < 3; ++k) {
       const std::string stem = std::array{"location", "log_scale", "shape"}[k];
       const auto& [sites, times, by_site] = predictors[k];
@@ -58,15 +59,18 @@ class gev_regression {
                sites[0].name);
       }
       for (Index j = 0; j < (by_site ? q : 1); ++j) {
-        terms_.push_back({k, by_site ? stem + "_" + names[j] : stem,
-                          by_site ? Eigen::VectorXd::Unit(q, j).eval() : all_sites, all_times,
+        terms_.push_back({k,
+                          by_site ? stem + "_" + names[j] : stem,
+                          by_site ? Eigen::VectorXd::Unit(q, j).eval() : all_sites,
+                          {},
                           true});
       }
       for (const covariate& x : sites) {
-        add_slope({k, stem + "_" + x.name, x.values, all_times}, x, q, "column");
+        add_slope({k, stem + "_" + x.name, x.values}, x, q, "column");
       }
       for (const covariate& x : times) {
         add_slope({k, stem + "_" + x.name, all_sites, x.values}, x, rows, "row");
+        rows_ = rows;
       }
     }
   }
@@ -76,9 +80,16 @@ class gev_regression {
 
   /// Time covariates tie the model to its rows.
   void check_rows(Index rows) const {
-    if (rows != rows_) {
-      refuse("joint_margins: the margins were set up for ", rows_, " rows but the data have ",
-             rows);
+    if (rows_ && rows != *rows_) {
+      refuse("joint_margins: the time covariates have ", *rows_, " rows but the data have ", rows);
+    }
+  }
+
+  void check_cell(const char* caller, Index row, Index site) const {
+    const Index sites = terms_[0].sites.size();
+    if (site < 0 || site >= sites || row < 0 || (rows_ && row >= *rows_)) {
+      refuse(caller, ": the data have no cell (", row, ", ", site,
+             "); rows and sites count from 0");
     }
   }
 
@@ -86,7 +97,7 @@ class gev_regression {
   [[nodiscard]] std::array<double, 3> at(const Eigen::VectorXd& beta, Index row, Index site) const {
     std::array<double, 3> eta{};
     for (Index c = 0; c < size(); ++c) {
-      eta[terms_[c].predictor] += beta[c] * terms_[c].times[row] * terms_[c].sites[site];
+      eta[terms_[c].predictor] += beta[c] * terms_[c].time(row) * terms_[c].sites[site];
     }
     return {eta[0], exp(eta[1]), eta[2]};
   }
@@ -166,7 +177,7 @@ class gev_regression {
     for (Index j = 0; j < x.cols(); ++j) {
       for (Index i = 0; i < x.rows(); ++i) {
         for (Index c = 0; c <= count; ++c) {
-          const double entry = c < count ? terms_[c].times[i] * terms_[c].sites[j] : x(i, j);
+          const double entry = c < count ? terms_[c].time(i) * terms_[c].sites[j] : x(i, j);
           design(i, c) = std::isnan(x(i, j)) ? 0 : entry;
         }
       }
@@ -181,7 +192,7 @@ class gev_regression {
     return beta;
   }
 
-  Index rows_;
+  std::optional<Index> rows_;  ///< of the time covariates, if there are any
   std::vector<term> terms_;
 };
 

@@ -40,9 +40,10 @@ class margin_cells {
         gradients_(Order == 0 ? 0 : packs_ * sites_ * margins.size()),
         crosses_(Order < 2 ? 0 : packs_ * sites_ * theta.size(), V(0.0)) {
     for (Index k = 0; k < std::ssize(times_); ++k) {
-      const Eigen::VectorXd& times = margins.terms()[k % margins.size()].times;
+      const gev_regression::term& term = margins.terms()[k % margins.size()];
       const Index row = first_row_ + k / margins.size() * lanes<V>;
-      times_[k] = generate<V>([&](int lane) { return times[std::min(row + lane, x.rows() - 1)]; });
+      times_[k] =
+          generate<V>([&](int lane) { return term.time(std::min(row + lane, x.rows() - 1)); });
     }
     cells_.reserve(sites_ * packs_);
     for (Index j = 0; j < sites_; ++j) {

@@ -57,6 +57,11 @@ class with_gev_margins {
   /// The GEV location, scale and shape of one cell of the data.
   [[nodiscard]] std::array<double, 3> margin_at(const Eigen::VectorXd& theta, Index row,
                                                 Index site) const {
+    margins_->check_cell("margin_at", row, site);
+    if (theta.size() <= margins_->size()) {
+      detail::refuse("margin_at: theta has ", theta.size(), " entries but needs those of the ",
+                     "dependence, then ", margins_->size(), " of the margins");
+    }
     return margins_->at(theta.tail(margins_->size()), row, site);
   }
 
