@@ -92,6 +92,16 @@ TEST_CASE("two-step standard errors match the spread of two-step estimates") {
   CHECK(cl::sandwich(known, cl::maximize(known)).covariance(0, 0) < 0.6 * spread);
 }
 
+TEST_CASE("a simulated set whose margins cannot be refitted is not blamed on the data") {
+  // Of ten Gumbel values, a few sets in a hundred have no GEV maximum.
+  const cl::any_likelihood likelihood =
+      cl::two_step(cl::logistic{}, cl::gev_margins(gumbel_maxima(10, 2, 1)));
+  const cl::fit_result fit = cl::maximize(likelihood);
+  CHECK_THROWS_WITH(cl::sandwich(likelihood, fit, {.variability = cl::variability::simulated}),
+                    Says("refit to a simulated") && Says("jackknife") && !Says("leave the column"));
+  CHECK(cl::sandwich(likelihood, fit, {.variability = cl::variability::jackknife}).lambda > 0);
+}
+
 TEST_CASE("two_step refuses a likelihood on other data") {
   const MatrixXd x = gumbel_maxima(30, 3, 1);
   const cl::pairwise_marginal other(cl::logistic{}, cl::gev_margins(x).frechet());

@@ -13,6 +13,7 @@
 #include <iomanip>
 #include <optional>
 #include <ostream>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -54,7 +55,13 @@ class gev_margins {
         }
       }
     });
-    finish();
+    for (Index j = 0; j < x_.cols(); ++j) {
+      if (!has_maximum(j)) {
+        detail::refuse("gev_margins: the likelihood of column ", names_[j], " has no maximum (",
+                       fits_[j].warnings.back(), "); use rank_margins, or leave the column out");
+      }
+    }
+    z_ = to_frechet(x_);
   }
 
   /// The data on the unit Frechet scale, NaN where missing.
@@ -107,14 +114,14 @@ class gev_margins {
     return z;
   }
 
-  /// The same margins fitted anew to data whose true unit Frechet values are z.
+  /// The same margins fitted anew to data whose true unit Frechet values are z. Throws if one
+  /// cannot be: to leave such simulated sets out would bias J.
   template <deferred = void>
   [[nodiscard]] gev_margins refitted(const Eigen::MatrixXd& z) const {
     gev_margins other = *this;
     other.x_ = from_frechet(z);
-    parallel_for(x_.cols(),
-                 [&](Index j) { other.fits_[j] = other.fit_column(j, fits_[j].slopes() > 0); });
-    other.finish();
+    parallel_for(x_.cols(), [&](Index j) { other.refit_column(j); });
+    other.z_ = other.to_frechet(other.x_);
     return other;
   }
 
@@ -185,15 +192,27 @@ class gev_margins {
                            : detail::fit_series(caller, x_.col(j), {}, {});
   }
 
+  [[nodiscard]] bool has_maximum(Index j) const {
+    return fits_[j].converged() && fits_[j].boundary.empty();
+  }
+
+  /// The values are no longer the user's, so a failure must not blame the column.
   template <deferred = void>
-  void finish() {
-    for (Index j = 0; j < x_.cols(); ++j) {
-      if (!fits_[j].converged() || !fits_[j].boundary.empty()) {
-        detail::refuse("gev_margins: the likelihood of column ", names_[j], " has no maximum (",
-                       fits_[j].warnings.back(), "); use rank_margins, or leave the column out");
+  void refit_column(Index j) {
+    std::string cause;
+    try {
+      fits_[j] = fit_column(j, fits_[j].slopes() > 0);
+      if (has_maximum(j)) {
+        return;
       }
+      cause = "the likelihood has no maximum: " + fits_[j].warnings.back();
+    } catch (const std::invalid_argument& error) {
+      cause = error.what();
     }
-    z_ = to_frechet(x_);
+    detail::refuse(
+        "gev_margins: column ", names_[j], " was fitted, but its refit to a simulated ",
+        "or other new data set failed (", cause, "); with few rows or a short tail that ",
+        "happens by chance, so use the jackknife J, which refits nothing, or rank_margins");
   }
 
   /// Column j's location in each row of `values`.
