@@ -22,6 +22,29 @@ TEST_CASE("equicorrelated draws have the orthant probability of their correlatio
                     Says("column a is not standard normal"));
 }
 
+TEST_CASE("the moment that the equicorrelated model holds fixed is checked, and no other") {
+  const cl::equicorrelated_normal both{.free_variance = true, .free_mean = true};
+  const cl::equicorrelated_normal centered{.free_variance = true};
+  const cl::equicorrelated_normal unit{.free_mean = true};
+  const auto check = [&](const cl::equicorrelated_normal& model, double variance, double mean,
+                         cl::Index rows) {
+    Eigen::MatrixXd y = cl::simulate(both, Eigen::VectorXd{{0.5, variance, mean}}, {.rows = rows});
+    y(0, 0) = std::nan("");
+    model.check_scale(y, {"a", "b"});
+  };
+  CHECK_THROWS_WITH(check(centered, 4, 10, 50), Says("column a has mean"));
+  CHECK_THROWS_WITH(check(unit, 25, 10, 50), Says("column a has variance"));
+  CHECK_THROWS_WITH(check(unit, 0.01, 10, 50), Says("column a has variance"));
+  for (const cl::Index rows : {1, 2, 12, 5000}) {
+    CHECK_NOTHROW(check(centered, 1e6, 0, rows));
+    CHECK_NOTHROW(check(unit, 1, 1e6, rows));
+    CHECK_NOTHROW(check(both, 25, 1e6, rows));
+    // A misfit is not another scale, however many rows show it.
+    CHECK_NOTHROW(check(centered, 1, 0.5, rows));
+    CHECK_NOTHROW(check(unit, 1.5, 10, rows));
+  }
+}
+
 TEST_CASE("condensed rows keep the digits of nearly collinear data far from zero") {
   const cl::equicorrelated_normal model{.free_variance = true, .free_mean = true};
   const Eigen::VectorXd theta{{1 - 1e-9, 1, 100}};

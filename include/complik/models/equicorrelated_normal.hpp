@@ -146,6 +146,10 @@ struct equicorrelated_normal {
   void check_scale(const Eigen::MatrixXd& y, const variable_names& names) const {
     if (!free_variance && !free_mean) {
       check_standard_normal(y, names);
+    } else if (!free_variance) {
+      check_unit_variance(y, names);
+    } else if (!free_mean) {
+      check_zero_mean(y, names);
     }
   }
 

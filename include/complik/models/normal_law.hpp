@@ -151,12 +151,4 @@ struct normal_densities {
   }
 };
 
-namespace detail {
-
-[[nodiscard]] inline double observed_mean(const Eigen::MatrixXd& y, Index column) {
-  return mean_of(y, column, [](double value) { return value; }).mean;
-}
-
-}  // namespace detail
-
 }  // namespace complik

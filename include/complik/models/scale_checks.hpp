@@ -32,6 +32,19 @@ template <std::invocable<double> Function>
 
 namespace detail {
 
+[[nodiscard]] inline double observed_mean(const Eigen::MatrixXd& y, Index column) {
+  return mean_of(y, column, [](double value) { return value; }).mean;
+}
+
+/// A column's sample variance, with its degrees of freedom as the count.
+[[nodiscard]] inline column_mean observed_variance(const Eigen::MatrixXd& y, Index column) {
+  const double center = observed_mean(y, column);
+  const column_mean squares =
+      mean_of(y, column, [&](double value) { return (value - center) * (value - center); });
+  const double freedom = std::max(squares.count - 1, 1.0);
+  return {squares.mean * squares.count / freedom, freedom};
+}
+
 /// Whether ten or more gamma variables of mean 1 and this shape cannot have had this average:
 /// Chernoff's bound is below 1e-9, and it is off by a factor that no rough margin explains.
 [[nodiscard]] inline bool implausible_gamma_mean(const column_mean& seen, double shape,
@@ -64,6 +77,33 @@ inline void check_standard_normal(const Eigen::MatrixXd& y, const variable_names
       detail::refuse("column ", names[j], " is not standard normal: y^2 averages ", seen.mean,
                      " over ", seen.count, " rows, where about 1 is expected; standardize the ",
                      "data, or free the model's variance and mean");
+    }
+  }
+}
+
+/// Throws if a column cannot be normal with variance 1, whatever its mean.
+inline void check_unit_variance(const Eigen::MatrixXd& y, const variable_names& names) {
+  for (Index j = 0; j < y.cols(); ++j) {
+    const column_mean seen = detail::observed_variance(y, j);
+    if (detail::implausible_gamma_mean(seen, 0.5, 2)) {
+      detail::refuse("column ", names[j], " has variance ", seen.mean, " over ", seen.count + 1,
+                     " rows, where about 1 is expected; standardize the data, or free the ",
+                     "model's variance");
+    }
+  }
+}
+
+/// Throws if a column cannot be normal with mean 0, whatever its variance: its mean is over a
+/// standard deviation away, and the bound (1 + t^2/df)^(-df/2) on Student's tails is below 1e-9.
+inline void check_zero_mean(const Eigen::MatrixXd& y, const variable_names& names) {
+  for (Index j = 0; j < y.cols(); ++j) {
+    const double mean = detail::observed_mean(y, j);
+    const auto [variance, freedom] = detail::observed_variance(y, j);
+    const double ratio = mean * mean / variance;
+    if (freedom >= 10 && ratio > 1 && freedom / 2 * std::log1p(ratio) > 21) {
+      detail::refuse("column ", names[j], " has mean ", mean, " and standard deviation ",
+                     std::sqrt(variance), " over ", freedom + 1, " rows, where a mean of about 0 ",
+                     "is expected; center the data, or free the model's mean");
     }
   }
 }
