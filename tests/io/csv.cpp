@@ -116,6 +116,12 @@ TEST_CASE("labels are kept as text") {
   CHECK(cl::to_csv({"code"}, site.codes) == "\"code\"\n0\n1\nNA\n1\n");
 }
 
+TEST_CASE("of two unnamed leading columns, only the first holds row names") {
+  CHECK(cl::table(",,a,b\nr1,,1,2\nr2,,3,4\n").row_names() == names{"r1", "r2"});
+  CHECK_THROWS_WITH(cl::table(",,a,b\n,7,1,2\n,8,3,4\n"),
+                    Says("line 2, column 2: this cell's column has no name"));
+}
+
 TEST_CASE("what is written reads back exactly, and no name becomes a formula") {
   std::mt19937_64 random(1);
   Eigen::MatrixXd y(200, 4);

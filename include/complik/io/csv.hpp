@@ -197,7 +197,7 @@ class table {
     // Rows may all end in empty cells that the header lacks, but must agree with each other.
     const std::size_t expected = std::max(width_, sample.width);
     std::vector<bool> named(expected);
-    named[positions_[0] - (has_row_names_ ? 1 : 0)] = true;
+    named[0] = true;  // it has a name, or holds the row names
     for (const std::size_t position : positions_) {
       named[position] = true;
     }
