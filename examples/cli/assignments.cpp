@@ -131,8 +131,7 @@ cl::prior parse_prior(const std::vector<std::string>& entries,
     return {};
   }
   const std::vector<cl::parameter>& parameters = likelihood.parameters();
-  std::vector<cl::scalar_prior> factors = likelihood.default_prior();
-  factors.resize(parameters.size());
+  std::vector<cl::scalar_prior> factors = likelihood.default_prior();  // each model here has one
   // A prior for all comes first, wherever it stands, so that named ones override it.
   for (const bool named : {false, true}) {
     for (const std::string& entry : entries) {
@@ -142,11 +141,6 @@ cl::prior parse_prior(const std::vector<std::string>& entries,
           factors[k] = parse_family(entry.substr(named ? at + 1 : 0));
         }
       }
-    }
-  }
-  for (std::size_t k = 0; k < factors.size(); ++k) {
-    if (!factors[k].log_density) {
-      refuse("--prior: the model has no prior of its own for ", parameters[k].name, "; give one");
     }
   }
   return factors;

@@ -5,6 +5,7 @@
 #include <complik/core/any_likelihood.hpp>
 #include <complik/core/sites.hpp>
 #include <functional>
+#include <numbers>
 #include <optional>
 #include <string>
 #include <vector>
@@ -39,6 +40,8 @@ struct model_input {
 
 enum class scale { frechet, real, angle, binary, category };
 
+inline constexpr double degree = std::numbers::pi / 180;
+
 struct model_entry {
   std::string name;
   cli::scale scale;
@@ -51,6 +54,12 @@ struct model_entry {
     return std::find(options.begin(), options.end(), option) != options.end();
   }
 };
+
+/// Refuses an option that would have no effect, since the user expects one.
+void check_options(const settings& asked, const model_entry& model);
+
+/// Refuses more variables than the model takes.
+void check_width(const model_entry& model, complik::Index variables);
 
 // One translation unit each, so that they compile side by side.
 [[nodiscard]] std::vector<model_entry> extreme_models();

@@ -1,18 +1,16 @@
-// From the user's files to a likelihood, and from a model to a simulated table.
+// From the user's files to a likelihood.
 
 #include <complik/core/neighbors.hpp>
 #include <complik/inference/restrict.hpp>
-#include <complik/io/write_csv.hpp>
 #include <complik/margins/gev_margins.hpp>
 #include <complik/margins/ranks.hpp>
 #include <complik/margins/two_step.hpp>
 #include <complik/models/contingency_table.hpp>
-#include <map>
-#include <numbers>
 
 #include "analysis.hpp"
 #include "assignments.hpp"
 #include "columns.hpp"
+#include "csv_format.hpp"
 #include "site_table.hpp"
 
 namespace cli {
@@ -21,52 +19,6 @@ namespace {
 
 namespace cl = complik;
 using cl::detail::refuse;
-
-constexpr double degree = std::numbers::pi / 180;
-
-/// Refuses an option that would have no effect, since the user expects one.
-void check_options(const settings& asked, const model_entry& model) {
-  const bool spatial = model.takes("--sites");
-  const std::map<std::string, bool> applies{{"--margins", model.scale == scale::frechet},
-                                            {"--degrees", model.scale == scale::angle || spatial},
-                                            {"--counts", model.scale == scale::category},
-                                            {"--correlation", model.takes("--correlation")},
-                                            {"--sites", spatial},
-                                            {"--coordinates", spatial},
-                                            {"--distance", spatial},
-                                            {"--max-distance", spatial},
-                                            {"--neighbors", spatial}};
-  for (const std::string& option : asked.given) {
-    if (applies.contains(option) && !applies.at(option)) {
-      refuse(option, " does not apply to the model ", model.name);
-    }
-  }
-  for (const std::string& what : asked.free) {
-    if (!model.takes("--free " + what)) {
-      refuse("--free ", what, " does not apply to the model ", model.name);
-    }
-  }
-  if (spatial && asked.sites.empty()) {
-    refuse("the model ", model.name,
-           " needs --sites FILE, with each column's name and coordinates");
-  }
-  if (!asked.trend.empty() && asked.margins != "gev") {
-    refuse("--trend goes with --margins gev");
-  }
-  if (!asked.counts.empty() && (!asked.cluster.empty() || asked.variability == "kernel")) {
-    refuse("--counts leaves the rows no order and no clusters; give a row for each individual");
-  }
-  if (asked.trend_test > 0 && asked.trend.empty()) {
-    refuse("--trend-test goes with --trend");
-  }
-}
-
-void check_width(const model_entry& model, cl::Index variables) {
-  if (variables > model.most_variables) {
-    refuse(variables, " variables pass the limit of ", model.most_variables, " for the model ",
-           model.name);
-  }
-}
 
 std::string listed(const std::vector<std::string>& names) {
   std::string all;
@@ -116,7 +68,7 @@ void read_categories(const cl::table& file, model_input& in) {
     const Eigen::VectorXd counts = file.column(in.asked.counts);
     check_complete(file, {in.asked.counts}, counts, "--counts");
     in.y = cl::rows_from_counts(in.y, counts);
-    // The rows now stand cell by cell, which is no order in time.
+    // The rows are shuffled, so any autocorrelation in them is chance.
     in.asked.variability = in.asked.variability == "automatic" ? "jackknife" : in.asked.variability;
   }
 }
@@ -250,49 +202,6 @@ analysis prepare(const settings& asked, const model_entry& model) {
   }
   return {likelihood,  std::move(in), model.scale, read_clusters(file, asked.cluster),
           description, warnings};
-}
-
-std::string simulate(const settings& asked, const model_entry& model) {
-  check_options(asked, model);
-  model_input in{asked};
-  in.names = asked.columns;
-  if (!asked.sites.empty()) {
-    if (asked.variables) {
-      refuse("--variables does not go with --sites; choose among the sites with --columns");
-    }
-    const site_table places(asked, asked.columns);
-    in.names = in.names.empty() ? places.names() : in.names;
-    in.sites = places.select(in.names);
-  }
-  const cl::Index q = in.names.empty() ? asked.variables.value_or(2) : std::ssize(in.names);
-  check_width(model, q);
-  constexpr cl::Index most_cells = 40'000'000;  // so that the table can be read again
-  if (q > 10'000 || asked.rows * q > most_cells) {
-    refuse(asked.rows, " rows of ", q, " variables pass the limit of 10000 variables and ",
-           most_cells, " cells");
-  }
-  for (cl::Index j = std::ssize(in.names); j < q; ++j) {
-    in.names.push_back(cl::detail::text('y', j + 1));
-  }
-  // A likelihood simulates data of the shape of its own, and 1 is in every model's support.
-  in.y = Eigen::MatrixXd::Ones(asked.rows, q);
-
-  const cl::any_likelihood likelihood = model.likelihood(in);
-
-  const std::vector<cl::parameter>& parameters = likelihood.parameters();
-  Eigen::VectorXd theta = Eigen::VectorXd::Constant(std::ssize(parameters), NAN);
-  for (const auto& [name, value] : parse_values("--parameters", asked.parameters, parameters)) {
-    theta[cl::index_of(parameters, name)] = value;
-  }
-  for (cl::Index k = 0; k < theta.size(); ++k) {
-    if (std::isnan(theta[k])) {
-      refuse("--parameters gives no value for ", parameters[k].name, "; the parameters are ",
-             cl::list_names(parameters));
-    }
-  }
-  cl::generator random = cl::make_generator(asked.seed);
-  const double unit = model.scale == scale::angle && asked.degrees ? degree : 1;
-  return cl::to_csv(in.names, likelihood.simulate(theta, random) / unit);
 }
 
 }  // namespace cli

@@ -4,6 +4,8 @@
 #include <map>
 #include <set>
 
+#include "csv_format.hpp"
+
 namespace cli {
 
 namespace {
@@ -29,18 +31,6 @@ std::u32string site_key(const std::string& name) {
   std::ranges::replace_if(
       key, [](char32_t c) { return c == U'.' || c == U'_' || c == U'-'; }, U' ');
   return key;
-}
-
-cl::csv_options csv_format(const settings& asked) {
-  const auto mark = [](const std::string& word) -> std::optional<char> {
-    const std::map<std::string, char> words{
-        {"comma", ','}, {"semicolon", ';'}, {"tab", '\t'}, {"space", ' '}, {"point", '.'}};
-    if (word.empty()) {
-      return std::nullopt;
-    }
-    return words.contains(word) ? words.at(word) : word[0];
-  };
-  return {.separator = mark(asked.separator), .decimal = mark(asked.decimal)};
 }
 
 site_table::site_table(const settings& asked, const std::vector<std::string>& expected)

@@ -9,10 +9,7 @@
 
 namespace cli {
 
-/// The options that the data and the sites share.
-[[nodiscard]] complik::csv_options csv_format(const settings& asked);
-
-/// The same for the spellings of one site: "De Bilt", "de_bilt" and R's "De.Bilt".
+/// A key that is the same for all spellings of one site: "De Bilt", "de_bilt" and R's "De.Bilt".
 [[nodiscard]] std::u32string site_key(const std::string& name);
 
 /// The file of `--sites`.
