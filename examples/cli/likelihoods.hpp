@@ -18,6 +18,9 @@ template <complik::model_type Model>
       return model.exponent(theta, i, j, 1, 1);
     };
   }
+  in.simulate = [model](const Eigen::VectorXd& theta, const cl::simulation_options& options) {
+    return cl::simulate(model, theta, options);
+  };
   std::string offered;
   const auto chosen = [&](const std::string& name) {
     offered += (offered.empty() ? "" : ", ") + name;

@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <complik/core/any_likelihood.hpp>
+#include <complik/core/model.hpp>
 #include <complik/core/sites.hpp>
 #include <functional>
 #include <numbers>
@@ -27,6 +28,9 @@ struct model_input {
   std::string likelihood = {};
   /// Of a spatial model: the extremal coefficient of two sites at theta.
   std::function<double(const Eigen::VectorXd&, complik::Index, complik::Index)> coefficient = {};
+  /// The model's simulator.
+  std::function<Eigen::MatrixXd(const Eigen::VectorXd&, const complik::simulation_options&)>
+      simulate = {};
 
   /// The likelihood to use if none was asked for.
   void prefer(const std::string& name) {

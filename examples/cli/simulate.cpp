@@ -34,9 +34,10 @@ std::string simulate(const settings& asked, const model_entry& model) {
   for (cl::Index j = std::ssize(in.names); j < q; ++j) {
     in.names.push_back(cl::detail::text('y', j + 1));
   }
-  // A likelihood simulates data of the shape of its own, and 1 is in every model's support.
-  in.y = Eigen::MatrixXd::Ones(asked.rows, q);
-
+  // The likelihood only names the parameters, so one row and one pair will do, and 1 is in every
+  // model's support.
+  in.y = Eigen::MatrixXd::Ones(1, q);
+  in.pairs = {{0, 1}};
   const cl::any_likelihood likelihood = model.likelihood(in);
 
   const std::vector<cl::parameter>& parameters = likelihood.parameters();
@@ -50,9 +51,10 @@ std::string simulate(const settings& asked, const model_entry& model) {
              cl::list_names(parameters));
     }
   }
-  cl::generator random = cl::make_generator(asked.seed);
   const double unit = model.scale == scale::angle && asked.degrees ? degree : 1;
-  return cl::to_csv(in.names, likelihood.simulate(theta, random) / unit);
+  return cl::to_csv(
+      in.names,
+      in.simulate(theta, {.rows = asked.rows, .variables = q, .seed = asked.seed}) / unit);
 }
 
 }  // namespace cli

@@ -75,6 +75,15 @@ TEST_CASE(
   CHECK(user("ls -A new/folder; cksum new/folder/*") == earlier);
 }
 
+TEST_CASE("a wide table is simulated without listing its pairs") {
+  // The 50 million pairs would take 1.2 GB.
+  const shell user;
+  user(
+      "ulimit -v 600000; complik simulate --model logistic --parameters 0.5 --variables 10000 "
+      "--rows 3 >y.csv");
+  CHECK(user("awk -F, 'END { print NR, NF }' y.csv") == "4 10000\n");
+}
+
 TEST_CASE("years and row numbers never enter a model unnoticed") {
   const shell user;
   user(extremes + " >y.csv");
