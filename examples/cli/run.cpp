@@ -85,30 +85,18 @@ std::vector<cl::captioned_plot> goodness_of_fit(const analysis& work, const cl::
 cl::inference_result fit(const analysis& work) {
   const settings& asked = work.input.asked;
   const progress_bar bar("fitting");
-  const cl::sandwich_options options{.variability = named<cl::variability>(asked.variability),
-                                     .clusters = work.clusters,
-                                     .seed = asked.seed};
-  cl::detail::check_before_fit(work.likelihood, options);
-  cl::inference_result result;
-  result.fit = cl::maximize(work.likelihood);
-  result.warnings = work.warnings;
+  std::vector<std::string> warnings = work.warnings;
   for (const std::string& option : asked.given) {
     if (option == "--calibration" || option == "--prior" || option == "--draws" ||
         option == "--chains") {
-      result.warnings.push_back(option + " has no effect on fit; it is for sample");
+      warnings.push_back(option + " has no effect on fit; it is for sample");
     }
   }
-  result.warnings.insert(result.warnings.end(), result.fit.warnings.begin(),
-                         result.fit.warnings.end());
-  try {
-    if (result.fit.converged()) {
-      result.info = cl::sandwich(work.likelihood, result.fit, options);
-      result.warnings.insert(result.warnings.end(), result.info.warnings.begin(),
-                             result.info.warnings.end());
-    }
-  } catch (const cl::singular_error& error) {
-    result.warnings.emplace_back(error.what());
-  }
+  cl::inference_result result = cl::detail::fit_with_sandwich(
+      work.likelihood, {.variability = named<cl::variability>(asked.variability),
+                        .clusters = work.clusters,
+                        .seed = asked.seed});
+  result.warnings.insert(result.warnings.begin(), warnings.begin(), warnings.end());
   return result;
 }
 

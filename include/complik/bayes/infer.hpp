@@ -77,14 +77,6 @@ inline Index check_inference(const any_likelihood& likelihood, const infer_optio
   return cap;
 }
 
-/// Refuses at once what `sandwich` would refuse only after the fit, such as too few rows.
-inline void check_before_fit(const any_likelihood& likelihood, const sandwich_options& options) {
-  check_options(options, likelihood.rows(), std::ssize(likelihood.parameters()));
-  if (options.variability != variability::simulated && options.clusters.empty()) {
-    count_units(likelihood, {}, {});
-  }
-}
-
 /// A result that so far holds the fit.
 [[nodiscard]] inline inference_result begin_result(fit_result fit, const infer_options& options) {
   inference_result result;
@@ -96,6 +88,44 @@ inline void check_before_fit(const any_likelihood& likelihood, const sandwich_op
     result.doubts.emplace_back("an estimate is on a boundary, so the calibration is rough");
   }
   result.fit = std::move(fit);
+  return result;
+}
+
+inline void add_sandwich(inference_result& result, sandwich_result info) {
+  result.warnings.insert(result.warnings.end(), info.warnings.begin(), info.warnings.end());
+  if (!info.reliable) {
+    result.doubts.emplace_back("J is doubtful");
+  }
+  result.info = std::move(info);
+}
+
+/// A result that so far holds the fit and its sandwich. If the fit failed, or H or J is singular,
+/// `info` is empty and the last warning says why.
+template <deferred = void>
+[[nodiscard]] inference_result fit_with_sandwich(const any_likelihood& likelihood,
+                                                 const infer_options& options) {
+  const sandwich_options for_sandwich{.variability = options.variability,
+                                      .clusters = options.clusters,
+                                      .bandwidth = options.bandwidth,
+                                      .simulations = options.simulations,
+                                      .seed = options.seed};
+  // What `sandwich` would refuse only after the fit, such as too few rows, is refused at once.
+  check_options(for_sandwich, likelihood.rows(), std::ssize(likelihood.parameters()));
+  if (options.variability != variability::simulated && options.clusters.empty()) {
+    count_units(likelihood, {}, {});
+  }
+  inference_result result;
+  with_threads(options.threads, [&] {
+    result = begin_result(maximize(likelihood, {.start = options.start}), options);
+    try {
+      if (result.fit.converged()) {
+        add_sandwich(result, sandwich(likelihood, result.fit, for_sandwich));
+      }
+    } catch (const singular_error& error) {
+      result.doubts = {"H or J is singular"};
+      result.warnings.emplace_back(error.what());
+    }
+  });
   return result;
 }
 
@@ -151,11 +181,7 @@ template <deferred = void>
                                      const infer_options& options = {}) {
   const Index cap = detail::check_inference(likelihood, options);
   inference_result result = detail::begin_result(fit, options);
-  result.info = info;
-  result.warnings.insert(result.warnings.end(), info.warnings.begin(), info.warnings.end());
-  if (!info.reliable) {
-    result.doubts.emplace_back("J is doubtful");
-  }
+  detail::add_sandwich(result, info);
   with_threads(options.threads, [&] {
     const posterior density(calibrate(likelihood, fit, info, options.calibration), options.prior);
     result.priors = density.prior().describe(density.parameters());
@@ -171,26 +197,9 @@ template <deferred = void>
 [[nodiscard]] inference_result infer(const any_likelihood& likelihood,
                                      const infer_options& options = {}) {
   detail::check_inference(likelihood, options);
-  const sandwich_options for_sandwich{.variability = options.variability,
-                                      .clusters = options.clusters,
-                                      .bandwidth = options.bandwidth,
-                                      .simulations = options.simulations,
-                                      .seed = options.seed};
-  detail::check_before_fit(likelihood, for_sandwich);
-  inference_result failed;
-  std::optional<sandwich_result> info;
-  with_threads(options.threads, [&] {
-    failed = detail::begin_result(maximize(likelihood, {.start = options.start}), options);
-    try {
-      if (failed.fit.converged()) {
-        info = sandwich(likelihood, failed.fit, for_sandwich);
-      }
-    } catch (const singular_error& error) {
-      failed.doubts = {"H or J is singular"};
-      failed.warnings.emplace_back(error.what());
-    }
-  });
-  return info ? infer(likelihood, failed.fit, *info, options) : failed;
+  const inference_result fitted = detail::fit_with_sandwich(likelihood, options);
+  return fitted.info.estimate.size() > 0 ? infer(likelihood, fitted.fit, fitted.info, options)
+                                         : fitted;
 }
 
 }  // namespace complik
