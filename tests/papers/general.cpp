@@ -111,6 +111,7 @@ TEST_CASE("twice the pairs less q - 1 times the margins is the pairwise conditio
   support::check_same(sum, expected, theta);
   support::check_same(sum.with_data(y.topRows(7)), expected.with_data(y.topRows(7)), theta);
   support::check_derivatives(sum, theta);
+  CHECK(cl::weighted_sum({{pairs, 2}}).row_scores(theta) == 2 * pairs.row_scores(theta));
   CHECK(sum.value(VectorXd{{2, 1}}) == -cl::infinity);
   CHECK(support::distance(cl::maximize(sum).estimate, cl::maximize(expected).estimate) < 1e-9);
 

@@ -60,6 +60,10 @@ class weighted_sum {
   [[nodiscard]] Eigen::MatrixXd hessian(const Eigen::VectorXd& theta) const {
     return detail::differentiate("hessian", *this, theta, {.order = 2}).hessian;
   }
+  [[nodiscard]] Eigen::MatrixXd row_scores(const Eigen::VectorXd& theta) const {
+    return detail::differentiate("row_scores", *this, theta, {.order = 1, .by_row = true})
+        .row_scores;
+  }
 
   [[nodiscard]] std::vector<Eigen::VectorXd> starts() const {
     return distinct(&any_likelihood::starts);
