@@ -37,14 +37,24 @@ inline void check_shape(const char* caller, const Eigen::MatrixXd& y, Index vari
   }
 }
 
+inline void check_not_infinite(const char* caller, const Eigen::MatrixXd& y, Index i, Index j) {
+  if (std::isinf(y(i, j))) {
+    throw data_error(caller, i, j, text(y(i, j), " is not finite; mark a missing cell with NaN"));
+  }
+}
+
+/// Whether two tables have the same shape, values and missing cells.
+[[nodiscard]] inline bool same_data(const Eigen::MatrixXd& x, const Eigen::MatrixXd& y) {
+  return x.rows() == y.rows() && x.cols() == y.cols() &&
+         std::equal(x.data(), x.data() + x.size(), y.data(),
+                    [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); });
+}
+
 template <model_type Model>
 void check_support(const char* caller, const Model& model, const Eigen::MatrixXd& y) {
   for (Index j = 0; j < y.cols(); ++j) {
     for (Index i = 0; i < y.rows(); ++i) {
-      if (std::isinf(y(i, j))) {
-        throw data_error(caller, i, j,
-                         text(y(i, j), " is not finite; mark a missing cell with NaN"));
-      }
+      check_not_infinite(caller, y, i, j);
       if constexpr (requires { model.outside_support(0.0, j); }) {
         if (!std::isnan(y(i, j))) {
           if (const auto cause = model.outside_support(y(i, j), j); !cause.empty()) {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <complik/core/any_likelihood.hpp>
 #include <complik/core/errors.hpp>
+#include <complik/likelihood/checks.hpp>
 #include <string>
 #include <utility>
 #include <vector>
@@ -100,10 +101,7 @@ class weighted_sum {
   [[nodiscard]] const Eigen::MatrixXd& data() const {
     const Eigen::MatrixXd& y = first().data();
     for (const weighted_likelihood& term : terms_) {
-      const Eigen::MatrixXd& other = term.likelihood.data();
-      if (!std::equal(
-              y.data(), y.data() + y.size(), other.data(), other.data() + other.size(),
-              [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); })) {
+      if (!detail::same_data(y, term.likelihood.data())) {
         detail::refuse(
             "weighted_sum: its likelihoods hold different data, so it has no one table "
             "to show, replace or simulate");

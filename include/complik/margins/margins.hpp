@@ -1,7 +1,6 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <cmath>
 #include <complik/core/errors.hpp>
 #include <complik/core/model.hpp>
 #include <complik/likelihood/checks.hpp>
@@ -40,10 +39,9 @@ namespace detail {
 inline variable_names check_margin_data(const char* caller, const Eigen::MatrixXd& x,
                                         const variable_names& names) {
   check_shape(caller, x, x.cols());
-  for (Index k = 0; k < x.size(); ++k) {
-    if (std::isinf(x(k))) {
-      throw data_error(caller, k % x.rows(), k / x.rows(),
-                       text(x(k), " is not finite; mark a missing cell with NaN"));
+  for (Index j = 0; j < x.cols(); ++j) {
+    for (Index i = 0; i < x.rows(); ++i) {
+      check_not_infinite(caller, x, i, j);
     }
   }
   return checked_names(caller, names, x.cols());

@@ -1,12 +1,12 @@
 #pragma once
 
 #include <Eigen/Core>
-#include <algorithm>
 #include <cmath>
 #include <complik/core/any_likelihood.hpp>
 #include <complik/core/errors.hpp>
 #include <complik/core/model.hpp>
 #include <complik/core/parallel.hpp>
+#include <complik/likelihood/checks.hpp>
 #include <complik/likelihood/pairwise.hpp>
 #include <complik/margins/margins.hpp>
 #include <memory>
@@ -30,9 +30,7 @@ class two_step_likelihood {
       : dependence_(std::move(dependence)),
         margins_(std::make_shared<const Margins>(std::move(margins))) {
     const Eigen::MatrixXd& z = margins_->frechet();
-    const auto same = [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); };
-    if (data().rows() != z.rows() || data().cols() != z.cols() ||
-        !std::equal(z.data(), z.data() + z.size(), data().data(), same)) {
+    if (!same_data(data(), z)) {
       refuse("two_step: the likelihood's data (", data().rows(), " x ", data().cols(),
              ") are not the margins' (", z.rows(), " x ", z.cols(),
              "); build it on margins.frechet()");
