@@ -3,6 +3,7 @@
 #include <array>
 #include <complik/core/errors.hpp>
 #include <complik/core/model.hpp>
+#include <complik/core/pair_order.hpp>
 #include <complik/core/stages.hpp>
 #include <concepts>
 #include <vector>
@@ -34,11 +35,9 @@ struct coupling {
 /// Every pair, in the order (0, 1), (0, 2), ..., (1, 2), ..., with successive entries of theta.
 [[nodiscard]] inline std::vector<coupling> all_couplings(Index variables, Index first_entry) {
   std::vector<coupling> pairs;
-  for (Index j = 0; j < variables; ++j) {
-    for (Index k = j + 1; k < variables; ++k) {
-      pairs.push_back({j, k, first_entry + std::ssize(pairs)});
-    }
-  }
+  detail::for_each_pair(variables, [&](Index j, Index k) {
+    pairs.push_back({j, k, first_entry + std::ssize(pairs)});
+  });
   return pairs;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <complik/core/errors.hpp>
+#include <complik/core/pair_order.hpp>
 #include <complik/core/sites.hpp>
 #include <concepts>
 #include <numeric>
@@ -161,10 +162,9 @@ template <std::invocable<double> Weight>
     }
     weights.push_back(weight(places.distance(i, j)));
   }
-  for (Index i = 0; pairs.empty() && i < places.size(); ++i) {
-    for (Index j = i + 1; j < places.size(); ++j) {
-      weights.push_back(weight(places.distance(i, j)));
-    }
+  if (pairs.empty()) {
+    detail::for_each_pair(
+        places.size(), [&](Index i, Index j) { weights.push_back(weight(places.distance(i, j))); });
   }
   return weights;
 }

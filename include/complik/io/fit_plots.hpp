@@ -6,6 +6,7 @@
 #include <complik/core/domain.hpp>
 #include <complik/core/errors.hpp>
 #include <complik/core/model.hpp>
+#include <complik/core/pair_order.hpp>
 #include <complik/io/plot.hpp>
 #include <complik/margins/madogram.hpp>
 #include <complik/mcmc/draws.hpp>
@@ -80,11 +81,7 @@ inline void check_replicates(const char* caller, const Eigen::MatrixXd& y,
   }
   const Index q = std::min<Index>(y.cols(), 20);
   std::vector<std::pair<Index, Index>> pairs;
-  for (Index j = 0; j < q; ++j) {
-    for (Index k = j + 1; k < q; ++k) {
-      pairs.emplace_back(j, k);
-    }
-  }
+  detail::for_each_pair(q, [&](Index j, Index k) { pairs.emplace_back(j, k); });
   const Eigen::VectorXd observed = detail::pair_measures(y.leftCols(q), measure, pairs);
   Eigen::MatrixXd simulated(observed.size(), std::ssize(replicates));
   for (Index b = 0; b < simulated.cols(); ++b) {

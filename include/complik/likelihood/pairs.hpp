@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <complik/core/model.hpp>
+#include <complik/core/pair_order.hpp>
 #include <complik/likelihood/checks.hpp>
 #include <complik/likelihood/pair_locals.hpp>
 #include <optional>
@@ -48,11 +49,7 @@ inline constexpr Index most_variables_for_all_pairs = 10000;
              "the data have a row a replicate");
     }
     pairs.reserve(q * (q - 1) / 2);
-    for (Index i = 0; i < q; ++i) {
-      for (Index j = i + 1; j < q; ++j) {
-        pairs.push_back({i, j, 1});
-      }
-    }
+    for_each_pair(q, [&](Index i, Index j) { pairs.push_back({i, j, 1}); });
   }
   const std::vector<double> weights =
       checked_weights(caller, options.weights, std::ssize(pairs), [&](Index k) {

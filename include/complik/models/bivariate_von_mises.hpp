@@ -133,13 +133,8 @@ struct bivariate_von_mises {
     return points;
   }
 
-  /// Nearly flat over ten times the concentrations that the data suggest; uniform for the means.
   [[nodiscard]] static std::vector<scalar_prior> default_prior(const Eigen::MatrixXd& y) {
-    const double first = 10 * (1 + circular_moments_of(y, 0).concentration);
-    const double second = 10 * (1 + circular_moments_of(y, 1).concentration);
-    return {priors::half_cauchy(first), priors::half_cauchy(second),
-            priors::cauchy(0.0, sqrt(first * second)), priors::uniform_angle(),
-            priors::uniform_angle()};
+    return detail::sine_model_prior(y);
   }
 
  private:

@@ -4,9 +4,12 @@
 #include <algorithm>
 #include <array>
 #include <complik/core/domain.hpp>
+#include <complik/core/pair_order.hpp>
+#include <complik/core/priors.hpp>
 #include <complik/core/random.hpp>
 #include <complik/math/bessel.hpp>
 #include <complik/models/scale_checks.hpp>
+#include <vector>
 
 // What the von Mises models share.
 
@@ -80,5 +83,25 @@ struct circular_moments {
   const double length = 1 - spread;
   return {direction, length, length * (2 - square(length)) / (spread * (1 + length))};
 }
+
+namespace detail {
+
+/// The default prior of a sine model's kappas, lambdas and means, in that order.
+/// Nearly flat over ten times the concentrations that the data suggest; uniform for the means.
+[[nodiscard]] inline std::vector<scalar_prior> sine_model_prior(const Eigen::MatrixXd& y) {
+  std::vector<double> scales;
+  std::vector<scalar_prior> factors;
+  for (Index j = 0; j < y.cols(); ++j) {
+    scales.push_back(10 * (1 + circular_moments_of(y, j).concentration));
+    factors.push_back(priors::half_cauchy(scales[j]));
+  }
+  for_each_pair(y.cols(), [&](Index j, Index k) {
+    factors.push_back(priors::cauchy(0.0, sqrt(scales[j] * scales[k])));
+  });
+  factors.insert(factors.end(), y.cols(), priors::uniform_angle());
+  return factors;
+}
+
+}  // namespace detail
 
 }  // namespace complik

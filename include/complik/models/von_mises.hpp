@@ -149,19 +149,8 @@ struct von_mises {
     return points;
   }
 
-  /// Nearly flat over ten times the concentrations that the data suggest; uniform for the means.
   [[nodiscard]] static std::vector<scalar_prior> default_prior(const Eigen::MatrixXd& y) {
-    std::vector<double> scales;
-    std::vector<scalar_prior> factors;
-    for (Index j = 0; j < y.cols(); ++j) {
-      scales.push_back(10 * (1 + circular_moments_of(y, j).concentration));
-      factors.push_back(priors::half_cauchy(scales[j]));
-    }
-    for (const coupling& pair : couplings(y.cols())) {
-      factors.push_back(priors::cauchy(0.0, sqrt(scales[pair.first] * scales[pair.second])));
-    }
-    factors.insert(factors.end(), y.cols(), priors::uniform_angle());
-    return factors;
+    return detail::sine_model_prior(y);
   }
 
  private:
