@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <complik/bayes/model_draws.hpp>
 #include <complik/core/neighbors.hpp>
+#include <complik/core/quantile.hpp>
 #include <complik/core/random.hpp>
 #include <complik/io/plot.hpp>
 #include <complik/margins/madogram.hpp>
@@ -51,8 +52,8 @@ namespace detail {
     }
   }
   std::sort(means.begin(), means.end());
-  const std::size_t tail = means.size() / 40;
-  return {means[tail], means[means.size() / 2], means[means.size() - 1 - tail]};
+  return {sorted_quantile(means, 0.025), sorted_quantile(means, 0.5),
+          sorted_quantile(means, 0.975)};
 }
 
 }  // namespace detail

@@ -7,6 +7,7 @@
 #include <complik/core/errors.hpp>
 #include <complik/core/model.hpp>
 #include <complik/core/pair_order.hpp>
+#include <complik/core/quantile.hpp>
 #include <complik/io/plot.hpp>
 #include <complik/margins/madogram.hpp>
 #include <complik/mcmc/draws.hpp>

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 #include <complik/core/errors.hpp>
+#include <complik/core/quantile.hpp>
 #include <limits>
 #include <numbers>
 #include <vector>
@@ -22,13 +23,6 @@ namespace detail {
   }
   std::sort(sorted.begin(), sorted.end());
   return sorted;
-}
-
-[[nodiscard]] inline double sorted_quantile(const std::vector<double>& sorted, double probability) {
-  const double position = probability * static_cast<double>(sorted.size() - 1);
-  const auto below = static_cast<std::size_t>(position);
-  return std::lerp(sorted[below], sorted[std::min(below + 1, sorted.size() - 1)],
-                   position - static_cast<double>(below));
 }
 
 }  // namespace detail

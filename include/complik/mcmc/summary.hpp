@@ -7,6 +7,7 @@
 #include <complik/core/errors.hpp>
 #include <complik/core/parallel.hpp>
 #include <complik/core/parameter.hpp>
+#include <complik/core/quantile.hpp>
 #include <complik/mcmc/diagnostics.hpp>
 #include <complik/mcmc/draws.hpp>
 #include <iomanip>
@@ -111,16 +112,6 @@ inline void check_level(std::string_view caller, double level) {
   }
 }
 
-/// Linear interpolation between order statistics: R's default, type 7.
-[[nodiscard]] inline double quantile(const std::vector<ranked>& sorted, double probability) {
-  const double position = probability * static_cast<double>(sorted.size() - 1);
-  const auto k = static_cast<std::size_t>(position);
-  const double share = position - static_cast<double>(k);
-  const double low = sorted[k].value;
-  const double high = sorted[std::min(k + 1, sorted.size() - 1)].value;
-  return low == high ? low : (1 - share) * low + share * high;
-}
-
 /// `scores` are the `normal_scores` of the draws that remain when chains of odd length lose their
 /// middle draw; without them the diagnostics are left undefined.
 [[nodiscard]] inline parameter_summary summarize_column(const draws& sample, Index k, double level,
@@ -146,15 +137,15 @@ inline void check_level(std::string_view caller, double level) {
   x.array() -= row.mean;
   row.sd = std::sqrt(x.dot(x) / (count - 1));
   boost::sort::pdqsort_branchless(sorted.data(), sorted.data() + sorted.size());
-  row.lower = quantile(sorted, (1 - level) / 2);
-  row.median = quantile(sorted, 0.5);
-  row.upper = quantile(sorted, (1 + level) / 2);
+  row.lower = sorted_quantile(sorted, (1 - level) / 2, &ranked::value);
+  row.median = sorted_quantile(sorted, 0.5, &ranked::value);
+  row.upper = sorted_quantile(sorted, (1 + level) / 2, &ranked::value);
   if (scores.empty()) {
     return row;
   }
 
   const auto size_below = [&](double probability) {
-    const double threshold = quantile(sorted, probability);
+    const double threshold = sorted_quantile(sorted, probability, &ranked::value);
     Eigen::MatrixXd below = halves;
     for (Index s = 0; s < below.size(); ++s) {
       below.data()[s] = below.data()[s] <= threshold ? 1 : 0;
