@@ -78,6 +78,7 @@
 #include <complik/models/logistic.hpp>
 #include <complik/models/multivariate_normal.hpp>
 #include <complik/models/normal_mean.hpp>
+#include <complik/models/rows_from_counts.hpp>
 #include <complik/models/schlather.hpp>
 #include <complik/models/smith.hpp>
 #include <complik/models/von_mises.hpp>

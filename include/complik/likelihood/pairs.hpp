@@ -4,7 +4,7 @@
 #include <complik/core/model.hpp>
 #include <complik/core/pair_order.hpp>
 #include <complik/likelihood/checks.hpp>
-#include <complik/likelihood/pair_locals.hpp>
+#include <complik/likelihood/pair_list.hpp>
 #include <optional>
 #include <utility>
 #include <vector>

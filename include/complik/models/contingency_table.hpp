@@ -9,6 +9,7 @@
 #include <complik/math/elementary.hpp>
 #include <complik/math/gather.hpp>
 #include <complik/models/distinct_rows.hpp>
+#include <complik/models/rows_from_counts.hpp>
 #include <numeric>
 #include <span>
 #include <string>
