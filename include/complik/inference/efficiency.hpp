@@ -17,9 +17,9 @@
 #include <vector>
 
 //   auto rule = cl::torus_quadrature(full, theta);
-//   double efficiency = cl::relative_efficiency(cl::expected_information(conditionals, theta,
-//   rule),
-//                                               cl::expected_information(full, theta, rule));
+//   auto composite = cl::expected_information(conditionals, theta, rule);
+//   auto reference = cl::expected_information(full, theta, rule);
+//   double efficiency = cl::relative_efficiency(composite, reference);
 //
 // The expectations are totals over as many rows as the likelihood has, with its missing cells. The
 // data's values play no part, so a likelihood on one placeholder row gives them per observation.

@@ -47,9 +47,8 @@ namespace detail {
     return empirical_extremal_coefficients(y, pairs);
   }
   for (Index j = 0; measure == dependence_measure::circular_correlation && j < y.cols(); ++j) {
-    const Eigen::VectorXd seen = y.col(j).array().isNaN().select(0.0, y.col(j));
-    Eigen::VectorXd unwrapped = seen;
-    const double center = unwrap(unwrapped, y.col(j).array().isFinite().cast<double>());
+    Eigen::VectorXd seen = y.col(j).array().isNaN().select(0.0, y.col(j));
+    const double center = unwrap(seen, y.col(j).array().isFinite().cast<double>());
     y.col(j) = (y.col(j).array() - center).sin();
   }
   Eigen::VectorXd values(std::ssize(pairs));

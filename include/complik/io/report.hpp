@@ -16,9 +16,9 @@
 // A result as one HTML page that needs no other file, and runs no script:
 //
 //   auto result = cl::infer(likelihood);
-//   auto naive = cl::infer(likelihood, result.fit, result.info, {.calibration =
-//   cl::calibration::none}); cl::write_report("leeds", result, {.title = "Leeds", .uncalibrated =
-//   naive.draws});
+//   auto naive = cl::infer(likelihood, result.fit, result.info,
+//                          {.calibration = cl::calibration::none});
+//   cl::write_report("leeds", result, {.title = "Leeds", .uncalibrated = naive.draws});
 
 namespace complik {
 

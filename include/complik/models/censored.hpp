@@ -101,7 +101,7 @@ class censored : public Model {
     return {fewer.y.topRows(kept), fewer.weights.head(kept)};
   }
 
-  /// Values below the thresholds may be anything, so the test is on the number of exceedances.
+  /// Values below the thresholds need only be positive, so the test counts exceedances.
   void check_scale(const Eigen::MatrixXd& y, const variable_names& names) const {
     for (Index j = 0; j < y.cols(); ++j) {
       const column_mean seen = mean_of(y, j, [&](double value) { return value > threshold(j); });
