@@ -6,6 +6,8 @@
 #include <complik/core/domain.hpp>
 #include <complik/core/errors.hpp>
 #include <complik/core/model.hpp>
+#include <complik/core/pair_order.hpp>
+#include <complik/core/quantile.hpp>
 #include <complik/io/plot.hpp>
 #include <complik/margins/madogram.hpp>
 #include <complik/mcmc/draws.hpp>
@@ -45,9 +47,8 @@ namespace detail {
     return empirical_extremal_coefficients(y, pairs);
   }
   for (Index j = 0; measure == dependence_measure::circular_correlation && j < y.cols(); ++j) {
-    const Eigen::VectorXd seen = y.col(j).array().isNaN().select(0.0, y.col(j));
-    Eigen::VectorXd unwrapped = seen;
-    const double center = unwrap(unwrapped, y.col(j).array().isFinite().cast<double>());
+    Eigen::VectorXd seen = y.col(j).array().isNaN().select(0.0, y.col(j));
+    const double center = unwrap(seen, y.col(j).array().isFinite().cast<double>());
     y.col(j) = (y.col(j).array() - center).sin();
   }
   Eigen::VectorXd values(std::ssize(pairs));
@@ -80,11 +81,7 @@ inline void check_replicates(const char* caller, const Eigen::MatrixXd& y,
   }
   const Index q = std::min<Index>(y.cols(), 20);
   std::vector<std::pair<Index, Index>> pairs;
-  for (Index j = 0; j < q; ++j) {
-    for (Index k = j + 1; k < q; ++k) {
-      pairs.emplace_back(j, k);
-    }
-  }
+  detail::for_each_pair(q, [&](Index j, Index k) { pairs.emplace_back(j, k); });
   const Eigen::VectorXd observed = detail::pair_measures(y.leftCols(q), measure, pairs);
   Eigen::MatrixXd simulated(observed.size(), std::ssize(replicates));
   for (Index b = 0; b < simulated.cols(); ++b) {
