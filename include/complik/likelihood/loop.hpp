@@ -84,8 +84,12 @@ template <number T, plain V>
 /// Evaluates one component over a chunk's rows, a row a lane, and leaves in `sums.parts` either
 /// each row's dual parts or their totals.
 template <number T, std::invocable<Index> Term, std::invocable<Index> Weight>
-[[gnu::flatten]] void sum_rows(const chunk& part, const Term& term, const Weight& weight,
-                               accumulator& sums) {
+[[gnu::flatten]] void sum_rows(const chunk& rows, const Term& given_term,
+                               const Weight& given_weight, accumulator& sums) {
+  // No store can reach a copy, so what does not vary by row is computed once.
+  const chunk part = rows;
+  const Term term = given_term;
+  const Weight weight = given_weight;
   using V = std::invoke_result_t<Weight, Index>;
   constexpr Index count = sizeof(T) / sizeof(V);
   const bool by_row = sums.by_row();

@@ -53,7 +53,7 @@ class margin_terms final : public term_set {
     pair_locals<Model, Order> locals(model_, *pairs_, dependence);
     locals.template for_each<K + 2>(strip, [&](const weighted_pair& pair, const auto& at,
                                                const auto& constants, const local_map& map) {
-      const auto presence = [&](Index row) { return pair_presence<V>(data(), pair, row); };
+      const auto presence = pair_presence<V>(data(), pair);
       const auto term = [&](Index row) {
         const std::array places{cells.place(pair.first, row), cells.place(pair.second, row)};
         const differentiated<V, K + 2, Order> density(

@@ -21,11 +21,13 @@ inline void mark_pairs_used(const table& data, const pair_list& pairs, std::vect
   }
 }
 
-/// The weights of a pair's terms from this row on: zero for padding and for a missing cell.
+/// Gives the weights of a pair's terms from a row on: zero for padding and for a missing cell.
 template <plain V>
-[[nodiscard]] inline V pair_presence(const table& data, const weighted_pair& pair, Index row) {
-  return load<V>(data.weight() + row) * load<V>(data.observed(pair.first) + row) *
-         load<V>(data.observed(pair.second) + row);
+[[nodiscard]] inline auto pair_presence(const table& data, const weighted_pair& pair) {
+  return [weight = data.weight(), first = data.observed(pair.first),
+          second = data.observed(pair.second)](Index row) {
+    return load<V>(weight + row) * load<V>(first + row) * load<V>(second + row);
+  };
 }
 
 /// The sum of w_ij log f(y_i, y_j) over a list of pairs.
@@ -66,12 +68,11 @@ class pair_terms final : public term_set {
     }
     locals.template for_each<K>(part, [&](const weighted_pair& pair, const auto& at,
                                           const auto& constants, const local_map& map) {
-      const auto term = [&, at](Index row) {
-        return stages::density(model_, y.at<Model, V>(row, pair.first),
-                               y.at<Model, V>(row, pair.second), at, constants);
+      const auto term = [&, at, first = y.reader<Model, V>(pair.first),
+                         second = y.reader<Model, V>(pair.second)](Index row) {
+        return stages::density(model_, first(row), second(row), at, constants);
       };
-      sum_rows<differentiated<V, K, Order>>(
-          part, term, [&](Index row) { return pair_presence<V>(y, pair, row); }, sums);
+      sum_rows<differentiated<V, K, Order>>(part, term, pair_presence<V>(y, pair), sums);
       sums.add(pair.weight, map);
     });
   }
@@ -99,7 +100,7 @@ class pair_terms final : public term_set {
       };
       const V weight =
           pair_weight * (y.complete() ? V(y.weight()[row]) : generate<V>([&](int lane) {
-            return pair_presence<double>(y, pair_in(lane), row);
+            return pair_presence<double>(y, pair_in(lane))(row);
           }));
       const auto density = stages::density(model_, gather(&weighted_pair::first),
                                            gather(&weighted_pair::second), at, no_constants{});

@@ -82,10 +82,18 @@ class table {
     return &observed_.coeffRef(0, complete_ ? 0 : variable);
   }
 
-  /// A variable's data from this row on, a row a lane.
+  /// Gives a variable's data from a row on, a row a lane. It holds plain pointers, which a loop can
+  /// keep in registers.
+  template <model_type Model, plain V>
+  [[nodiscard]] auto reader(Index variable) const {
+    return [first = column(variable, 0), stride = values_.rows()](Index row) {
+      return make_datum<Model, V>([&](int k) { return load<V>(first + k * stride + row); });
+    };
+  }
+
   template <model_type Model, plain V>
   [[nodiscard]] datum<Model, V> at(Index row, Index variable) const {
-    return make_datum<Model, V>([&](int k) { return load<V>(column(variable, k) + row); });
+    return reader<Model, V>(variable)(row);
   }
 
  private:
