@@ -99,8 +99,8 @@ void whole_jobs(const std::string& folder) {
   fit("Swiss rain, extremal-t", "fit_extremal_t", pairwise(cl::extremal_t(places), rain));
 
   heading("| Lowest bulk ESS a second | peer | complik | ratio |");
-  const auto posterior = [&](const std::string& label, const std::string& job, const builder& build,
-                             const cl::prior& prior) {
+  const auto posterior = [&](const std::vector<std::pair<std::string, std::string>>& jobs,
+                             const builder& build, const cl::prior& prior) {
     constexpr int seeds = 5;
     double time = 0;
     double ess = 0;
@@ -119,12 +119,15 @@ void whole_jobs(const std::string& folder) {
       ess += lowest;
       median += result.summary[1].median / seeds;
     }
-    const peer other(folder, job);  // its time is that of one effective draw
-    other.confirm(job, median, 0.1);
-    row({label, rounded(1 / other.time), rounded(ess / time), rounded(other.time * ess / time)});
+    for (const auto& [label, job] : jobs) {
+      const peer other(folder, job);  // its time is that of one effective draw
+      other.confirm(job, median, 0.1);
+      row({label, rounded(1 / other.time), rounded(ess / time), rounded(other.time * ess / time)});
+    }
   };
-  posterior("Leeds", "posterior_leeds", leeds, cl::priors::uniform(0.0, 10.0));
-  posterior("Swiss rain, Brown–Resnick", "posterior_brown_resnick",
+  posterior({{"Leeds, evd + `metrop`", "posterior_leeds"}}, leeds, cl::priors::uniform(0.0, 10.0));
+  posterior({{"Swiss rain, SpatialExtremes + `metrop`", "posterior_brown_resnick"},
+             {"Swiss rain, CmdStan", "posterior_stan"}},
             pairwise(cl::brown_resnick(places), rain),
             {cl::priors::uniform(0.0, 200.0), cl::priors::uniform(0.0, 2.0)});
 }

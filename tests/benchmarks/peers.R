@@ -1,4 +1,5 @@
-# Times evd, SpatialExtremes and mcmc::metrop on the benchmark's jobs, and writes FOLDER/peers.csv.
+# Times evd, SpatialExtremes, mcmc::metrop and CmdStan on the benchmark's jobs, and writes
+# FOLDER/peers.csv. The folder holds the program compiled from brown_resnick.stan.
 #
 #   Rscript peers.R FOLDER
 
@@ -100,5 +101,36 @@ estimate <- c(35.916, 0.62288)
 walk("posterior_brown_resnick",
      function(theta) if (any(theta > c(200, 2))) -Inf else brown(theta) / lambda, estimate,
      lambda * solve(optimHess(log(estimate), function(phi) -brown(exp(phi)))), 0, 3000)
+
+# CmdStan's NUTS, from the estimate and with a dense metric. Only its draws are timed.
+stan_file <- function(file, ...) {
+  json <- function(x) {
+    if (length(x) == 1) return(sprintf("%.17g", x))
+    paste0("[", paste(if (is.matrix(x)) apply(x, 2, json) else sprintf("%.17g", x), collapse = ","), "]")
+  }
+  entries <- list(...)
+  path <- file.path(folder, file)
+  writeLines(paste0("{", paste0('"', names(entries), '":', sapply(entries, json), collapse = ","), "}"), path)
+  path
+}
+pairs <- combn(ncol(rain), 2)
+upper <- c(200, 2)
+curvature <- optimHess(qlogis(estimate / upper), function(phi) -brown(upper * plogis(phi)) / lambda)
+output <- file.path(folder, "stan.csv")
+status <- system2(file.path(folder, "brown_resnick"), shQuote(c(
+  "sample", "num_warmup=100", "num_samples=500",
+  "adapt", "init_buffer=0", "window=0", "term_buffer=100",  # the step size alone
+  "algorithm=hmc", "metric=dense_e",
+  paste0("metric_file=", stan_file("metric.json", inv_metric = chol2inv(chol(curvature)))),
+  "data", paste0("file=", stan_file(
+    "data.json", n = nrow(rain), pairs = ncol(pairs), distance = c(dist(coordinates)),
+    y1 = rain[, pairs[1, ]], y2 = rain[, pairs[2, ]], lambda = lambda)),
+  paste0("init=", stan_file("start.json", range = estimate[1], smooth = estimate[2])),
+  "random", "seed=1", "output", paste0("file=", output), "sig_figs=15")), stdout = FALSE)
+draws <- read.csv(output, comment.char = "#")
+stopifnot(status == 0, abs(draws$composite[1] / brown(c(draws$range[1], draws$smooth[1])) - 1) < 1e-9)
+seconds <- as.numeric(gsub("[^0-9.]", "", grep("(Sampling)", readLines(output), fixed = TRUE, value = TRUE)))
+record("posterior_stan", seconds / min(sapply(draws[c("range", "smooth")], posterior::ess_bulk)),
+       median(draws$smooth))
 
 write.csv(format(results, digits = 17), file.path(folder, "peers.csv"), row.names = FALSE)

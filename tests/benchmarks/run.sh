@@ -1,11 +1,11 @@
 #!/usr/bin/env bash
 # Runs every benchmark beside its peers and prints the tables of docs/performance.md. It fails if
-# the two sides disagree on an answer. Takes about ten minutes; keep the machine otherwise idle.
+# the two sides disagree on an answer. Takes about fifteen minutes; keep the machine otherwise idle.
 #
-#   COMPLIK_DATA_DIR=FOLDER [RSCRIPT=PATH] tests/benchmarks/run.sh
+#   COMPLIK_DATA_DIR=FOLDER [RSCRIPT=PATH] [CMDSTAN=FOLDER] tests/benchmarks/run.sh
 #
-# It needs GNU time. R needs evd, mcmc, posterior and SpatialExtremes. Without RSCRIPT, micromamba installs them from
-# conda-forge under build/, if it is there and the R on the PATH lacks one.
+# It needs GNU time, CmdStan, and R with evd, mcmc, posterior and SpatialExtremes. If micromamba is
+# there, it installs what is missing of the last two from conda-forge, under build/.
 set -euo pipefail
 : "${COMPLIK_DATA_DIR:?must name the folder of real data sets}"
 COMPLIK_DATA_DIR=$(cd "$COMPLIK_DATA_DIR" && pwd)
@@ -22,6 +22,17 @@ if [ -z "${RSCRIPT:-}" ] && ! has_peers "$rscript" && command -v micromamba >/de
     micromamba create -y -p "$work/r" -c conda-forge r-evd r-mcmc r-posterior r-spatialextremes >&2
 fi
 has_peers "$rscript" || { echo "$rscript lacks evd, mcmc, posterior or SpatialExtremes" >&2 && exit 1; }
+
+in_stan=()
+if [ -z "${CMDSTAN:-}" ]; then
+  command -v micromamba >/dev/null || { echo "set CMDSTAN to CmdStan's folder" >&2 && exit 1; }
+  CMDSTAN=$work/stan/bin/cmdstan
+  [ -d "$CMDSTAN" ] || micromamba create -y -p "$work/stan" -c conda-forge cmdstan >&2
+  in_stan=(micromamba run -p "$work/stan")
+fi
+cp -p tests/benchmarks/brown_resnick.stan "$work"
+"${in_stan[@]}" make -C "$CMDSTAN" STANCFLAGS=--O1 STAN_CPP_OPTIMS=true STAN_NO_RANGE_CHECKS=true \
+  "$work/brown_resnick" >&2
 
 # build NAME TARGETS OPTIONS...
 build() {
