@@ -7,7 +7,7 @@
 #include <complik/core/errors.hpp>
 #include <complik/core/random.hpp>
 #include <complik/inference/maximize.hpp>
-#include <complik/inference/newton.hpp>
+#include <complik/inference/newton_step.hpp>
 #include <complik/inference/surface.hpp>
 #include <complik/math/linear_algebra.hpp>
 #include <complik/mcmc/probe.hpp>
