@@ -47,6 +47,7 @@ namespace detail {
 }
 
 /// A log prior in the guise of a likelihood of one row, so that `maximize` can find its mode.
+template <deferred = void>
 struct prior_surface {
   std::vector<parameter> free;
   std::function<double(const Eigen::VectorXd&)> log_density;
@@ -138,7 +139,7 @@ template <deferred = void>
   Eigen::VectorXd pull = Eigen::VectorXd::Zero(d);  // J0 (theta0 - estimate)
   std::vector<Index> left_out;
   for (Index first = 0; first < d; first += size) {
-    const any_likelihood block = detail::prior_surface{
+    const any_likelihood block = detail::prior_surface<>{
         {goal.parameters.begin() + first, goal.parameters.begin() + first + size},
         [&](const Eigen::VectorXd& x) {
           return is_product ? density.log_prior(first, x[0]) : density.log_prior(x);

@@ -92,7 +92,7 @@ inline Index check_inference(const any_likelihood& likelihood, const infer_optio
 }
 
 inline void add_sandwich(inference_result& result, sandwich_result info) {
-  result.warnings.insert(result.warnings.end(), info.warnings.begin(), info.warnings.end());
+  result.warnings = followed_by(std::move(result.warnings), info.warnings);
   if (!info.reliable) {
     result.doubts.emplace_back("J is doubtful");
   }

@@ -88,7 +88,7 @@ namespace complik::detail {
   }
   point.score = std::move(found.score);
   if (order == 2) {
-    point.sensitivity = linear_algebra::rescaled(-found.hessian, slopes);
+    point.sensitivity = linear_algebra::rescaled(scaled(found.hessian, -1), slopes);
     for (Index k = 0; k < d; ++k) {
       point.sensitivity(k, k) += own[k];
     }

@@ -100,14 +100,13 @@ struct weakest_link {
     return false;
   }
   const Eigen::MatrixXd& x = sample.matrix();
-  Eigen::VectorXd theta;
   Index count = 0;
   for (Index s = 0; s < x.rows(); ++s) {
     const double beyond = x(s, k) + difference(density.parameters()[k], x(s, k), median) / 9;
     if (values.contains(beyond) && is_product) {
       count += allowed.contains(beyond) ? 0 : 1;
     } else if (values.contains(beyond)) {
-      theta = x.row(s);
+      Eigen::VectorXd theta = row_of(x, s);
       theta[k] = beyond;
       count += density.log_prior(theta) == -infinity ? 1 : 0;
     }

@@ -29,9 +29,8 @@ class any_likelihood {
     return self_->evaluate(theta, wanted);
   }
 
-  [[nodiscard]] double value(const Eigen::VectorXd& theta) const {
-    return evaluate(theta, {}).value;
-  }
+  /// Minus infinity outside the domain. Throws, naming the row, if the density is NaN.
+  [[nodiscard]] double value(const Eigen::VectorXd& theta) const;
   [[nodiscard]] Eigen::VectorXd score(const Eigen::VectorXd& theta) const;
   [[nodiscard]] Eigen::MatrixXd hessian(const Eigen::VectorXd& theta) const;
   [[nodiscard]] Eigen::MatrixXd row_scores(const Eigen::VectorXd& theta) const;
@@ -163,6 +162,10 @@ class any_likelihood::holder final : public interface {
  private:
   Likelihood held_;
 };
+
+inline double any_likelihood::value(const Eigen::VectorXd& theta) const {
+  return detail::checked_value(*this, theta);
+}
 
 inline Eigen::VectorXd any_likelihood::score(const Eigen::VectorXd& theta) const {
   return detail::differentiate("score", *this, theta, {.order = 1}).score;

@@ -8,6 +8,7 @@
 #include <string>
 #include <type_traits>
 #include <utility>
+#include <vector>
 
 namespace complik {
 
@@ -61,6 +62,15 @@ template <printable... Parts>
 template <printable... Parts>
 [[noreturn]] void refuse(const Parts&... parts) {
   throw_invalid({parts...});
+}
+
+/// Two lists of warnings as one.
+[[nodiscard]] inline std::vector<std::string> followed_by(std::vector<std::string> first,
+                                                          const std::vector<std::string>& second) {
+  for (const std::string& warning : second) {
+    first.push_back(warning);
+  }
+  return first;
 }
 
 }  // namespace detail

@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <complik/core/parameter.hpp>
+#include <complik/math/vectors.hpp>
 #include <optional>
 
 namespace complik {
@@ -79,12 +80,12 @@ struct evaluation {
   /// Adds `weight` times an evaluation of the same request.
   void add(const evaluation& other, double weight) {
     value += weight * other.value;
-    score += weight * other.score;
-    hessian += weight * other.hessian;
-    row_values += weight * other.row_values;
-    row_scores += weight * other.row_scores;
-    row_hessians += weight * other.row_hessians;
-    row_products += weight * other.row_products;
+    detail::add_multiple(score, weight, other.score);
+    detail::add_multiple(hessian, weight, other.hessian);
+    detail::add_multiple(row_values, weight, other.row_values);
+    detail::add_multiple(row_scores, weight, other.row_scores);
+    detail::add_multiple(row_hessians, weight, other.row_hessians);
+    detail::add_multiple(row_products, weight, other.row_products);
   }
 
   evaluation& operator+=(const evaluation& other) {

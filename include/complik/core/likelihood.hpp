@@ -41,12 +41,8 @@ template <likelihood_type Likelihood>
     while (row + 1 < rows.size() && !std::isnan(rows[row])) {
       ++row;
     }
-    std::string point;
-    for (Index k = 0; k < theta.size(); ++k) {
-      point += text(k == 0 ? "" : ", ", likelihood.parameters()[k].name, " = ", theta[k]);
-    }
     throw std::domain_error(text("the log density is NaN in row ", row + 1, " (y.row(", row,
-                                 ")) at ", point,
+                                 ")) at ", describe_point(likelihood.parameters(), theta),
                                  "; outside its support it should be minus infinity"));
   }
   return value;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <complik/core/domain.hpp>
 #include <complik/core/errors.hpp>
 #include <span>
@@ -26,6 +27,20 @@ struct parameter {
   }
   return names;
 }
+
+namespace detail {
+
+/// "alpha = 1, beta = 2".
+[[nodiscard]] inline std::string describe_point(const std::vector<parameter>& parameters,
+                                                const Eigen::VectorXd& theta) {
+  std::string point;
+  for (Index k = 0; k < std::min<Index>(theta.size(), 12); ++k) {
+    point += text(k > 0 ? ", " : "", parameters[k].name, " = ", theta[k]);
+  }
+  return theta.size() > 12 ? point + ", ..." : point;
+}
+
+}  // namespace detail
 
 /// The position of a parameter in theta. Throws if there is none of that name.
 [[nodiscard]] inline Index index_of(std::span<const parameter> parameters, std::string_view name) {

@@ -74,9 +74,7 @@ class calibrated_likelihood {
     return likelihood().default_prior();
   }
   [[nodiscard]] std::vector<std::string> warnings() const {
-    std::vector<std::string> all = fit().warnings;
-    all.insert(all.end(), information().warnings.begin(), information().warnings.end());
-    return all;
+    return detail::followed_by(fit().warnings, information().warnings);
   }
 
   /// The calibrated log likelihood; minus infinity outside the domain.
@@ -96,9 +94,8 @@ class calibrated_likelihood {
 
   /// Minus the Hessian in phi at the estimate, with zeros for a parameter on the boundary.
   [[nodiscard]] Eigen::MatrixXd precision() const {
-    Eigen::MatrixXd natural_scale = self_->curvature;
-    natural_scale *= self_->weight;
-    return linear_algebra::rescaled(natural_scale, detail::slopes(parameters(), fit().estimate));
+    return linear_algebra::rescaled(detail::scaled(self_->curvature, self_->weight),
+                                    detail::slopes(parameters(), fit().estimate));
   }
 
  private:
@@ -125,9 +122,7 @@ class calibrated_likelihood {
     const Eigen::VectorXd x = unconstrained(self_->shape->scales(), theta);
     Eigen::VectorXd image;
     if (!in_domain(parameters(), theta) || !self_->shape->apply(x, image)) {
-      evaluation outside = evaluation::zero(wanted, rows(), theta.size());
-      outside.value = -infinity;
-      return outside;
+      return evaluation::outside(wanted, rows(), theta.size());
     }
     evaluation result = evaluate_scaled(image, wanted);
     if (wanted.order > 0 && std::isfinite(result.value)) {
@@ -146,8 +141,7 @@ void shape_by_default(calibrated_likelihood::state& parts) {
   const sandwich_result& info = parts.info;
   const shape_plan plan = plan_shape(info);
   parts.weight = 1 / info.lambda;
-  parts.curvature = plan.curvature;
-  parts.curvature *= info.lambda;
+  parts.curvature = scaled(plan.curvature, info.lambda);
   const double power = plan.horizontal_share / 2;
   if (power > 0) {
     parts.shape.emplace(info.parameters, info.estimate, ratio_power(info, info.lambda, -power));

@@ -83,16 +83,6 @@ namespace detail {
   return names;
 }
 
-/// "alpha = 1, beta = 2".
-[[nodiscard]] inline std::string describe_point(const std::vector<parameter>& parameters,
-                                                const Eigen::VectorXd& theta) {
-  std::string point;
-  for (Index k = 0; k < std::min<Index>(theta.size(), 12); ++k) {
-    point += text(k > 0 ? ", " : "", parameters[k].name, " = ", theta[k]);
-  }
-  return theta.size() > 12 ? point + ", ..." : point;
-}
-
 /// a - b for one parameter, the short way round for an angle.
 [[nodiscard]] inline double difference(const parameter& entry, double a, double b) {
   return entry.domain.is_angle() ? wrap_angle(a - b) : a - b;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <cmath>
 #include <complik/core/errors.hpp>
 #include <complik/inference/fit.hpp>
@@ -132,7 +133,8 @@ void complete(sandwich_result& info, const sensitivity_roots& roots) {
 /// Throws unless `info` is the sandwich of this converged fit.
 inline void check_same_fit(const char* caller, const fit_result& fit, const sandwich_result& info) {
   check_converged(caller, fit);
-  if (info.estimate.size() != fit.estimate.size() || info.estimate != fit.estimate) {
+  if (!std::equal(info.estimate.begin(), info.estimate.end(), fit.estimate.begin(),
+                  fit.estimate.end())) {
     refuse(caller, ": the sandwich was not computed from this fit");
   }
 }

@@ -73,7 +73,7 @@ void deflate(const Eigen::MatrixXd& leverage, Eigen::VectorXd& z, Eigen::VectorX
              Eigen::VectorXd& next) {
   namespace la = linear_algebra;
   const Index m = z.size();
-  const double bound = std::sqrt(dot(leverage.data(), leverage.data(), m * m));
+  const double bound = std::sqrt(squared_norm(leverage));
   if (bound > 0.5) {
     const la::eigensystem system = la::symmetric_eigen(leverage);
     term = la::transposed_times(system.vectors, z);
@@ -149,17 +149,10 @@ template <deferred = void>
   const Index n = scores.rows();
   const Eigen::VectorXd bend = bends(likelihood.parameters(), theta);
   const Eigen::MatrixXd inverse = la::product(roots.inverse, roots.inverse.transpose());
-  const auto squared_lengths = [n](const Eigen::MatrixXd& term, const Eigen::MatrixXd& move) {
-    Eigen::VectorXd lengths = Eigen::VectorXd::Zero(n);
-    for (Index j = 0; j < term.cols(); ++j) {
-      lengths += term.col(j).cwiseProduct(move.col(j));
-    }
-    return lengths;
-  };
 
   Eigen::MatrixXd total = scores;
   Eigen::MatrixXd move = la::product(scores, inverse);
-  Eigen::VectorXd lengths = squared_lengths(scores, move);
+  Eigen::VectorXd lengths = row_dots(scores, move);
   const double first = lengths.sum();
   for (int pass = 0; pass < 8 && lengths.sum() > 0.05 * 0.05 * first; ++pass) {
     Eigen::MatrixXd term = groups.sum(likelihood
@@ -174,7 +167,7 @@ template <deferred = void>
       }
     }
     move = la::product(term, inverse);
-    Eigen::VectorXd cut = squared_lengths(term, move);
+    Eigen::VectorXd cut = row_dots(term, move);
     for (Index i = 0; i < n; ++i) {
       const double length = cut[i];
       lengths[i] = std::clamp(length, 0.0, std::max(lengths[i], 0.0) / 4);

@@ -211,8 +211,7 @@ template <deferred = void>
 
   fit_result fit = std::move(*best);
   fit.evaluations = function.evaluations();
-  std::vector<std::string> warnings = likelihood.warnings();
-  warnings.insert(warnings.end(), fit.warnings.begin(), fit.warnings.end());
+  std::vector<std::string> warnings = detail::followed_by(likelihood.warnings(), fit.warnings);
   if (highest - fit.value > 1e-7 * std::abs(fit.value)) {
     warnings.push_back(detail::text("this maximum is local: another start reached ",
                                     std::setprecision(10), highest, " without converging"));

@@ -184,7 +184,7 @@ class newton_ascent {
     const bool bold = reach(newton.step) < 2;
     trial_value_ = bold ? function_.value(first) : infinity;
     if (trial_value_ >= enough(t) && move_to(first, enough(t))) {
-      const double slope = dot(state_.at.score.data(), newton.step.data(), from.size());
+      const double slope = dot(state_.at.score, newton.step);
       short_steps_ = slope > 0.25 * newton.decrement ? short_steps_ + 1 : 0;
       if (short_steps_ >= 2) {
         extend(from, t, newton.step);

@@ -59,7 +59,7 @@ template <deferred = void>
                                std::copysign(1 / std::sqrt(-system.values[0]), along[0]));
     }
   }
-  result.decrement = dot(at.score.data(), result.step.data(), at.score.size());
+  result.decrement = dot(at.score, result.step);
   return result;
 }
 

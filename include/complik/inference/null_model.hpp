@@ -21,7 +21,7 @@ template <deferred = void>
   const any_likelihood null = restricted_likelihood(likelihood, map);
   fit_result best = maximize(null, {.check_scale = false});
   const Eigen::VectorXd near = map.project(estimate);
-  if (near.size() > 0 && std::isfinite(null.value(near))) {
+  if (near.size() > 0 && std::isfinite(null.evaluate(near, {}).value)) {
     fit_result other = maximize(null, {.start = near, .check_scale = false});
     if (other.converged() && (other.value > best.value || !best.converged())) {
       best = std::move(other);
@@ -96,7 +96,7 @@ struct contrasts {
         "the default test, which does not invert it");
   }
   const Eigen::MatrixXd z = linear_algebra::solve_lower(*factor, x);
-  return dot(z.data(), z.data(), z.size());
+  return squared_norm(z);
 }
 
 /// The generalized score statistic (Boos, 1992): the restrictions' score, less its regression in H

@@ -78,7 +78,7 @@ class profile {
     double highest = -infinity;
     bool converged = true;
     for (const Eigen::VectorXd& start : starts) {
-      if (std::isfinite(rest.value(start))) {
+      if (std::isfinite(rest.evaluate(start, {}).value)) {
         const fit_result found = maximize(rest, {.start = start, .check_scale = false});
         if (found.value > highest) {
           highest = found.value;

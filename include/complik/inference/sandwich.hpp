@@ -67,7 +67,7 @@ inline Index count_units(const any_likelihood& likelihood, const units& groups,
                          const Eigen::MatrixXd& scores) {
   Index count = groups.of_row.empty() ? likelihood.rows_used() : 0;
   for (Index i = 0; i < groups.count && !groups.of_row.empty(); ++i) {
-    count += scores.row(i).isZero(0) ? 0 : 1;
+    count += row_of(scores, i).isZero(0) ? 0 : 1;
   }
   if (const auto d = std::ssize(likelihood.parameters()); count <= d) {
     const char* unit = groups.of_row.empty() ? "rows" : "clusters";
@@ -79,7 +79,7 @@ inline Index count_units(const any_likelihood& likelihood, const units& groups,
 
 inline void center_columns(Eigen::MatrixXd& x) {
   for (Index j = 0; j < x.cols(); ++j) {
-    x.col(j).array() -= x.col(j).mean();
+    center(x.col(j).data(), x.rows());
   }
 }
 
@@ -223,7 +223,8 @@ template <deferred = void>
       keep[k] = 1;
     }
   }
-  info.sensitivity = linear_algebra::rescaled(linear_algebra::symmetrized(-total.hessian), keep);
+  info.sensitivity = linear_algebra::rescaled(
+      linear_algebra::symmetrized(detail::scaled(total.hessian, -1)), keep);
   if (info.interior.empty()) {
     detail::center_columns(scores);
     detail::weigh_at_boundary(info, fit, total, detail::sum_scores(info, scores, options));
@@ -231,7 +232,7 @@ template <deferred = void>
   }
   const detail::sensitivity_roots roots = detail::factor_sensitivity(info);
   for (const Index k : fit.boundary) {
-    scores.col(k).setZero();
+    std::fill_n(scores.col(k).data(), scores.rows(), 0.0);
   }
   if (!simulated && !options.bandwidth && info.method != variability::empirical) {
     scores = keep_hessians

@@ -55,7 +55,7 @@ template <deferred = void>
   for (Index k = 0; k < spread.rows(); ++k) {
     if (has_end(info.parameters[k].domain)) {
       widest_error = std::max(widest_error, info.standard_error[k] / slope[k]);
-      widest = std::max({widest, spread.row(k).norm(), widest_error});
+      widest = std::max({widest, std::sqrt(squared_norm(row_of(spread, k))), widest_error});
     }
   }
   shape_plan plan{1 - ramp(widest, 0.1, 0.2), info.godambe};
@@ -66,7 +66,7 @@ template <deferred = void>
   // a margin's have far larger factors, and set it when they are there.
   const bool alike = std::all_of(info.parameters.begin(), info.parameters.end(),
                                  [](const parameter& entry) { return has_end(entry.domain); });
-  if (alike && dot(spread.data(), spread.data(), spread.size()) > weak * weak) {
+  if (alike && squared_norm(spread) > weak * weak) {
     const Eigen::MatrixXd weakness = la::matrix_function(
         la::symmetric_eigen(la::cross_product(spread)),
         [](double variance) { return std::sqrt(ramp(variance, weak * weak, level * level)); });

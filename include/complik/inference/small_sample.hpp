@@ -57,12 +57,11 @@ class small_sample {
 
     // The units' shares of that total add up to `shares`, and their squares to `own`.
     const double shares = (given.trace() + empirical.trace()) / (2 * total);
-    const double own =
-        (scores_.rowwise().squaredNorm() * (shares / empirical.trace())).squaredNorm();
+    const double own = squared_norm(scaled(row_dots(scores_, scores_), shares / empirical.trace()));
 
     // Estimated weights spread more than the true ones. Leaving out each unit's product with itself
     // frees sum nu^2 of that bias, and the weights are drawn toward their mean to match.
-    const double seen = law.weights.squaredNorm() / (total * total);
+    const double seen = squared_norm(law.weights) / (total * total);
     const double unbiased = own < seen ? std::max((seen - own) / (1 - own), 1 / r) : 1 / r;
     const double kept = unbiased < seen ? std::sqrt((unbiased - 1 / r) / (seen - 1 / r)) : 1.0;
     const double effective = 1 / unbiased;  // the number of weights that matter
@@ -92,7 +91,7 @@ class small_sample {
 
   /// J/H along the line from the null to the estimate, by these scores.
   [[nodiscard]] double along_gap(const Eigen::MatrixXd& scores) const {
-    return linear_algebra::times(scores, tested_.gap).squaredNorm() / tested_.gap.squaredNorm();
+    return squared_norm(linear_algebra::times(scores, tested_.gap)) / squared_norm(tested_.gap);
   }
 
   /// How much larger that ratio is over the whole line than at the estimate. Over the line it is
@@ -104,7 +103,7 @@ class small_sample {
     const evaluation null = likelihood_.evaluate(null_estimate, {.by_row = true});
     const Eigen::MatrixXd falls = groups_.sum(moved(top.row_values, -1, null.row_values));
     const double fall = falls.sum();
-    const double spread = falls.squaredNorm() - fall * fall / static_cast<double>(info_.units);
+    const double spread = squared_norm(falls) - fall * fall / static_cast<double>(info_.units);
     const double change = spread / (2 * fall) - along_gap(for_restrictions(top.row_scores));
     const double ratio = 1 + change / along_gap(scores_);
     return fall > 0 && std::isfinite(ratio) ? std::clamp(ratio, 0.5, 2.0) : 1.0;

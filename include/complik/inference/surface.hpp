@@ -4,6 +4,7 @@
 #include <cmath>
 #include <complik/core/any_likelihood.hpp>
 #include <complik/core/parameter.hpp>
+#include <complik/math/vectors.hpp>
 #include <optional>
 #include <utility>
 #include <vector>
@@ -115,14 +116,5 @@ class surface {
   int evaluations_ = 0;
   std::optional<Eigen::VectorXd> undefined_at_;
 };
-
-/// phi + t step.
-[[nodiscard]] inline Eigen::VectorXd moved(Eigen::VectorXd phi, double t,
-                                           const Eigen::VectorXd& step) {
-  for (Index k = 0; k < phi.size(); ++k) {
-    phi[k] += t * step[k];
-  }
-  return phi;
-}
 
 }  // namespace complik::detail

@@ -72,10 +72,10 @@ struct vertical_scaling {
     if (form(actual, x) <= 1e-10 * std::abs(top)) {  // r has no limit here, but the product does
       result.value = top - form(wanted, x) / 2;
       if (order > 0) {
-        result.score = -linear_algebra::times(wanted, x);
+        result.score = scaled(linear_algebra::times(wanted, x), -1);
       }
       if (order > 1) {
-        result.hessian = -wanted;
+        result.hessian = scaled(wanted, -1);
       }
       return result;
     }

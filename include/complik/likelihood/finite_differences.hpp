@@ -6,8 +6,9 @@
 #include <complik/core/errors.hpp>
 #include <complik/core/evaluation.hpp>
 #include <complik/core/parameter.hpp>
-#include <functional>
+#include <concepts>
 #include <span>
+#include <type_traits>
 #include <utility>
 
 namespace complik::detail {
@@ -15,12 +16,13 @@ namespace complik::detail {
 /// Derivatives of a log likelihood that gives only its rows' values, by central differences of
 /// fourth order. They are good to about 1e-8 of their natural sizes, whatever the parameters'
 /// units.
+template <std::invocable<const Eigen::VectorXd&> Rows>
 class finite_differences {
- public:
-  using row_function = std::function<Eigen::VectorXd(const Eigen::VectorXd&)>;
+  // An Eigen::VectorXd, named so that the arithmetic below is compiled only where it is used.
+  using vector = std::invoke_result_t<Rows, const Eigen::VectorXd&>;
 
-  finite_differences(row_function rows, std::span<const parameter> parameters,
-                     Eigen::VectorXd theta)
+ public:
+  finite_differences(Rows rows, std::span<const parameter> parameters, Eigen::VectorXd theta)
       : rows_(std::move(rows)),
         parameters_(parameters),
         theta_(std::move(theta)),
@@ -36,14 +38,14 @@ class finite_differences {
     if (!std::isfinite(result.value)) {
       return result;
     }
-    Eigen::VectorXd steps(d);
-    Eigen::MatrixXd bends(center_.size(), d);
+    vector steps(d);
+    Eigen::Matrix<typename vector::Scalar, Eigen::Dynamic, Eigen::Dynamic> bends(center_.size(), d);
     for (Index a = 0; a < d; ++a) {
       const double h = steps[a] = step(a);
-      const Eigen::VectorXd along = h * Eigen::VectorXd::Unit(d, a);
+      const vector along = h * vector::Unit(d, a);
       const differences near = about(along);
       const differences far = about(2 * along);
-      const Eigen::VectorXd slope = (8 * near.odd - far.odd) / (12 * h);
+      const vector slope = (8 * near.odd - far.odd) / (12 * h);
       if (wanted.by_row) {
         result.row_scores.col(a) = slope;
       } else {
@@ -55,8 +57,8 @@ class finite_differences {
       bends.col(a) = bend_of(near, far);
       add_second(wanted, a, a, bends.col(a) / (h * h), result);
       for (Index b = 0; b < a; ++b) {
-        const Eigen::VectorXd diagonal = along + steps[b] * Eigen::VectorXd::Unit(d, b);
-        const Eigen::VectorXd cross =
+        const vector diagonal = along + steps[b] * vector::Unit(d, b);
+        const vector cross =
             (bend_of(about(diagonal), about(2 * diagonal)) - bends.col(a) - bends.col(b)) /
             (2 * h * steps[b]);
         add_second(wanted, a, b, cross, result);
@@ -68,18 +70,18 @@ class finite_differences {
 
  private:
   struct differences {
-    Eigen::VectorXd odd;   ///< f(theta + v) - f(theta - v)
-    Eigen::VectorXd even;  ///< f(theta + v) - 2 f(theta) + f(theta - v)
+    vector odd;   ///< f(theta + v) - f(theta - v)
+    vector even;  ///< f(theta + v) - 2 f(theta) + f(theta - v)
   };
 
-  [[nodiscard]] differences about(const Eigen::VectorXd& v) const {
-    const Eigen::VectorXd up = rows_(theta_ + v) - center_;
-    const Eigen::VectorXd down = rows_(theta_ - v) - center_;
+  [[nodiscard]] differences about(const vector& v) const {
+    const vector up = rows_(theta_ + v) - center_;
+    const vector down = rows_(theta_ - v) - center_;
     return {up - down, up + down};
   }
 
   /// The second derivative along v, from the differences at v and 2 v.
-  [[nodiscard]] static Eigen::VectorXd bend_of(const differences& near, const differences& far) {
+  [[nodiscard]] static vector bend_of(const differences& near, const differences& far) {
     return (16 * near.even - far.even) / 12;
   }
 
@@ -95,8 +97,7 @@ class finite_differences {
     double largest = values.is_angle() ? 0.01 : 0.004 * room;
     double h = std::min(largest, 2e-3 * std::max(std::abs(theta_[a]), 1e-3));
     for (int trial = 0; trial < 12; ++trial) {
-      const double bend =
-          about(2 * h * Eigen::VectorXd::Unit(theta_.size(), a)).even.cwiseAbs().sum();
+      const double bend = about(2 * h * vector::Unit(theta_.size(), a)).even.cwiseAbs().sum();
       if (!std::isfinite(bend)) {
         h = largest = h / 100;
         continue;
@@ -110,7 +111,7 @@ class finite_differences {
     return (theta_[a] + h) - theta_[a];  // exactly representable as a step
   }
 
-  static void add_second(const request& wanted, Index a, Index b, const Eigen::VectorXd& by_row,
+  static void add_second(const request& wanted, Index a, Index b, const vector& by_row,
                          evaluation& result) {
     if (!wanted.by_row) {
       result.hessian(a, b) = by_row.sum();
@@ -121,10 +122,10 @@ class finite_differences {
     }
   }
 
-  row_function rows_;
+  Rows rows_;
   std::span<const parameter> parameters_;
-  Eigen::VectorXd theta_;
-  Eigen::VectorXd center_;
+  vector theta_;
+  vector center_;
 };
 
 }  // namespace complik::detail

@@ -101,7 +101,7 @@ template <deferred = void>
 
   gev_fit fit;
   for (const Eigen::VectorXd& start : likelihood.starts()) {
-    if (!fit.converged() && std::isfinite(likelihood.value(start))) {
+    if (!fit.converged() && std::isfinite(likelihood.evaluate(start, {}).value)) {
       static_cast<fit_result&>(fit) = maximize(likelihood, {.start = start});
     }
   }

@@ -50,11 +50,7 @@ class two_step_likelihood {
   void check_scale() const { dependence_.check_scale(); }
 
   [[nodiscard]] std::vector<std::string> warnings() const {
-    std::vector<std::string> all = margins_->warnings();
-    for (std::string& warning : dependence_.warnings()) {
-      all.push_back(std::move(warning));
-    }
-    return all;
+    return followed_by(margins_->warnings(), dependence_.warnings());
   }
 
   [[nodiscard]] evaluation evaluate(const Eigen::VectorXd& theta, const request& wanted) const {

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <bit>
+#include <cmath>
 #include <cstdint>
 #include <limits>
 #include <numbers>
@@ -113,12 +114,14 @@ inline batch batch_exp(batch x) {
   return (power * excess + power) * from_bits((bits_of(shifted) - half) << 52);
 }
 
-/// For lanes that are not all positive, normal and finite. xsimd's logarithm is wrong for subnormal
-/// numbers, so they are scaled up first.
+/// For lanes that are not all positive, normal and finite.
 [[gnu::noinline, gnu::const]] inline batch unusual_log(batch x) {
-  const batch_mask tiny = x < batch(std::numeric_limits<double>::min());
-  return xsimd::log(xsimd::select(tiny, x * 0x1p64, x)) -
-         xsimd::select(tiny, batch(64 * std::numbers::ln2), batch(0.0));
+  std::array<double, batch::size> lanes{};
+  x.store_unaligned(lanes.data());
+  for (double& lane : lanes) {
+    lane = std::log(lane);
+  }
+  return batch::load_unaligned(lanes.data());
 }
 
 /// log x = e log 2 + 2 atanh s, where s = f/(2 + f) and 1 + f lies within a factor sqrt 2 of 1, by

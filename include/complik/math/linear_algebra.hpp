@@ -4,6 +4,7 @@
 #include <Eigen/Eigenvalues>
 #include <algorithm>
 #include <cmath>
+#include <complik/math/vectors.hpp>
 #include <concepts>
 #include <optional>
 #include <type_traits>
@@ -18,20 +19,6 @@ namespace complik {
 /// compile time in a program that does not call it.
 template <class T>
 concept deferred = std::is_void_v<T>;
-
-namespace detail {
-
-/// y += a x, over `size` adjacent numbers.
-inline void add_multiple(double* y, double a, const double* x, Eigen::Index size) {
-  Eigen::Map<Eigen::VectorXd>(y, size) += a * Eigen::Map<const Eigen::VectorXd>(x, size);
-}
-
-/// x' y, over `size` adjacent numbers.
-[[nodiscard]] inline double dot(const double* x, const double* y, Eigen::Index size) {
-  return Eigen::Map<const Eigen::VectorXd>(x, size).dot(Eigen::Map<const Eigen::VectorXd>(y, size));
-}
-
-}  // namespace detail
 
 namespace linear_algebra {
 
@@ -197,7 +184,10 @@ template <deferred = void>
   if (d == 0) {
     return {};
   }
-  const double scale = std::max(a.cwiseAbs().maxCoeff(), 1e-300);
+  double scale = 1e-300;
+  for (Eigen::Index k = 0; k < a.size(); ++k) {
+    scale = std::max(scale, std::abs(a(k)));
+  }
   a /= scale;
 
   // Reflection k is I - v v' with v'v = 2 or v = 0. It is left below the diagonal of column k.

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <complex>
 #include <complik/core/parameter.hpp>
+#include <complik/math/vectors.hpp>
 #include <limits>
 #include <numbers>
 #include <unsupported/Eigen/FFT>
@@ -24,14 +25,12 @@ class half_chains {
     const auto n = static_cast<double>(centered_.rows());
     const auto m = static_cast<double>(centered_.cols());
     Eigen::VectorXd means(centered_.cols());
-    centered_.array() -= centered_(0, 0);  // so that a constant has exactly no variance
     for (Index c = 0; c < centered_.cols(); ++c) {
-      means[c] = centered_.col(c).sum() / n;
-      centered_.col(c).array() -= means[c];
+      means[c] = center(&centered_(0, c), centered_.rows());
     }
-    means.array() -= means.sum() / m;
+    center(means.data(), means.size());
     within_ = autocovariance(0) * n / (n - 1);
-    pooled_ = within_ * (n - 1) / n + means.dot(means) / (m - 1);
+    pooled_ = within_ * (n - 1) / n + squared_norm(means) / (m - 1);
   }
 
   [[nodiscard]] double rhat() const { return std::sqrt(pooled_ / within_); }
@@ -73,8 +72,7 @@ class half_chains {
     const Index count = centered_.rows() - lag;
     double total = 0;
     for (Index c = 0; c < centered_.cols(); ++c) {
-      const Eigen::Map<const Eigen::VectorXd> early(&centered_(0, c), count);
-      total += early.dot(Eigen::Map<const Eigen::VectorXd>(&centered_(lag, c), count));
+      total += dot(&centered_(0, c), &centered_(lag, c), count);
     }
     return total / static_cast<double>(centered_.size());
   }

@@ -4,6 +4,7 @@
 #include <cmath>
 #include <complik/core/errors.hpp>
 #include <complik/core/parameter.hpp>
+#include <complik/math/vectors.hpp>
 #include <concepts>
 #include <functional>
 #include <limits>
@@ -116,17 +117,15 @@ inline double unwrap(Eigen::VectorXd& angles, const Eigen::VectorXd& weights) {
   check_drawn("transform", sample);
   const Eigen::MatrixXd& from = sample.matrix();
   Eigen::MatrixXd values;
-  Eigen::VectorXd theta;
   for (Index s = 0; s < from.rows(); ++s) {
-    theta = from.row(s);
-    const Eigen::VectorXd value = f(theta);
+    const Eigen::VectorXd value = f(row_of(from, s));
     if (s == 0) {
       values.resize(from.rows(), value.size());
     } else if (value.size() != values.cols()) {
       refuse("transform: the function gave ", values.cols(), " values at the first draw but ",
              value.size(), " at draw ", s + 1);
     }
-    values.row(s) = value;
+    set_row(values, s, value);
   }
   if (names.empty()) {
     names = numbered("f", values.cols());

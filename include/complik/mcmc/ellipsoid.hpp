@@ -76,8 +76,8 @@ class ellipsoid {
   Eigen::VectorXd standardize() {
     Eigen::VectorXd scales(size());
     for (Index k = 0; k < size(); ++k) {
-      scales[k] = factor_.row(k).norm();
-      factor_.row(k) /= scales[k];
+      scales[k] = std::sqrt(variance(k));
+      stretch_coordinate(k, 1 / scales[k]);
     }
     return scales;
   }
@@ -118,7 +118,7 @@ class ellipsoid {
     const Index d = size();
     const auto dimension = static_cast<double>(d);
     Eigen::MatrixXd change = relative_spread(points, weights);
-    const double distance = change.squaredNorm();
+    const double distance = squared_norm(change);
     const double trace = change.trace() + dimension;
     const double noise = (trace * trace + distance + 2 * trace - dimension) / effective_size;
     const double caution = 1 + std::min(1.0, dimension / effective_size);
@@ -133,15 +133,21 @@ class ellipsoid {
       }
     }
     for (Index k = 0; k < d; ++k) {
-      const double ratio = std::log(variances[k] / factor_.row(k).squaredNorm());
+      const double ratio = std::log(variances[k] / variance(k));
       if (std::isfinite(ratio)) {
-        factor_.row(k) *= std::exp(trust(ratio * ratio, 8 / effective_size) * ratio / 2);
+        stretch_coordinate(k, std::exp(trust(ratio * ratio, 8 / effective_size) * ratio / 2));
       }
     }
-    return linear_algebra::solve_lower(factor_, before).squaredNorm() / dimension;
+    return squared_norm(linear_algebra::solve_lower(factor_, before)) / dimension;
   }
 
  private:
+  [[nodiscard]] double variance(Index k) const { return squared_norm(row_of(factor_, k)); }
+
+  void stretch_coordinate(Index k, double by) {
+    set_row(factor_, k, scaled(row_of(factor_, k), by));
+  }
+
   Eigen::MatrixXd factor_;
 };
 

@@ -38,7 +38,7 @@ class hamiltonian {
     for (double& z : momentum_) {
       z = draw_normal(random);
     }
-    const double energy = momentum_.squaredNorm() / 2;
+    const double energy = detail::squared_norm(momentum_) / 2;
     // The odd short step frees a chain from a corner that is too sharp for the usual one.
     const double step = step_ * (draw_uniform(random) < 0.1 ? draw_uniform(random) : 1.0);
     const double time = std::numbers::pi / 2 * (0.6 + 0.8 * draw_uniform(random));
@@ -47,7 +47,7 @@ class hamiltonian {
     for (int k = 0; end_.gradient.size() > 0; ++k) {
       const double kick = k == 0 || k == count ? step / 2 : step;
       spread_.add_transposed(momentum_.data(), kick, end_.gradient.data());
-      const double gain = momentum_.squaredNorm() / 2 - energy;
+      const double gain = detail::squared_norm(momentum_) / 2 - energy;
       if (!(gain < infinity)) {
         break;
       }

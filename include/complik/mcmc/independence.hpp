@@ -83,7 +83,7 @@ class independence {
     Eigen::VectorXd weights(n);
     double highest = -infinity;
     for (Index s = 0; s < n; ++s) {
-      points.col(s) = window.points.col(mine[s]);
+      std::copy_n(&window.points(0, mine[s]), d, &points(0, s));
       weights[s] = window.steps[mine[s]].log_density - log_density(&points(0, s));
       highest = std::max(highest, weights[s]);
     }
@@ -96,7 +96,7 @@ class independence {
       weight = std::min(weight, most);
     }
     weights /= weights.sum();
-    if (n > 0 && 1 / weights.squaredNorm() > 5 + static_cast<double>(d)) {
+    if (n > 0 && 1 / detail::squared_norm(weights) > 5 + static_cast<double>(d)) {
       fit_weighted(points, weights);
     } else {
       fit_path(window);
@@ -172,7 +172,7 @@ class independence {
     double log_jacobian = straighten(work_.data());
     correlation_.whiten(work_.data());
     log_jacobian += funnel_.undo(work_.data());
-    return log_kernel(work_.squaredNorm()) - log_jacobian;
+    return log_kernel(detail::squared_norm(work_)) - log_jacobian;
   }
 
   /// Each estimate is the difference between the weighted candidates and the same unweighted, in
@@ -181,10 +181,9 @@ class independence {
     const auto d = static_cast<double>(points.rows());
     const auto n = static_cast<double>(points.cols());
     const Eigen::MatrixXd before = straightened(points);
-    const Eigen::VectorXd ratios = n * weights;
-    Eigen::VectorXd u;
+    const Eigen::VectorXd ratios = detail::scaled(weights, n);
     for (Index k = 0; k < points.rows(); ++k) {
-      u = before.row(k);
+      const Eigen::VectorXd u = detail::row_of(before, k);
       margins_[k].reweight({u.data(), u.data() + u.size()},
                            {ratios.data(), ratios.data() + u.size()}, degrees_, n / (n + 3 * d));
     }
@@ -196,7 +195,7 @@ class independence {
     change -= correlation_.relative_spread(detail::centered(before, plain_mean), even);
     const double damping = n / (n + 2 * d * d + 30);
     const Eigen::MatrixXd drawn = spherical(before);
-    correlation_.deform(damping * change);
+    correlation_.deform(detail::scaled(change, damping));
     correlation_.standardize();
     // In more dimensions a window has too few points for the funnel's d (d - 1) numbers.
     if (d > 1 && d <= 12) {

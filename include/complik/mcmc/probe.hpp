@@ -27,7 +27,7 @@ class surroundings {
   }
 
   [[nodiscard]] double change(const Eigen::VectorXd& step) {
-    phi_ = goal_->center + step;
+    phi_ = moved(goal_->center, 1, step);
     return goal_->unconstrained_log_density(phi_, theta_) - middle_;
   }
 
@@ -90,7 +90,7 @@ void probe(target& goal) {
       move = linear_algebra::times(*covariance, slope);
     }
     const double worthwhile = 3 + static_cast<double>(d);
-    double promised = slope.dot(move) / 2;
+    double promised = dot(slope, move) / 2;
     for (Index k = 0; k < d; ++k) {
       move[k] *= steps[k];
     }
@@ -102,7 +102,7 @@ void probe(target& goal) {
     if (!is_promising()) {
       return;
     }
-    goal.center += move;
+    add_multiple(goal.center, 1, move);
   }
 }
 

@@ -104,13 +104,13 @@ class sampler {
   void draw_until(Index length) {
     kept_.resize(chains_.size());
     for (record& one : kept_) {
-      one.values.reserve(length * goal_.center.size());
+      one.values.resize(length * goal_.center.size());
     }
     run(length - length_, {false, length_, length}, [&](Index c, Index first, Index last) {
       for (Index s = first; s < last; ++s) {
         kept_[c].accepted += chains_[c].step().accepted ? 1 : 0;
         const Eigen::VectorXd& theta = chains_[c].theta();
-        kept_[c].values.insert(kept_[c].values.end(), theta.data(), theta.data() + theta.size());
+        std::copy_n(theta.data(), theta.size(), &kept_[c].values[(length_ + s) * theta.size()]);
       }
     });
     length_ = length;
@@ -166,7 +166,7 @@ class sampler {
         const step_record step = chains_[c].step();
         const Eigen::VectorXd& rejected = chains_[c].other_phi();
         window.points.col(s) =
-            step.accepted || !(rejected.squaredNorm() < infinity) ? chains_[c].phi() : rejected;
+            step.accepted || !(squared_norm(rejected) < infinity) ? chains_[c].phi() : rejected;
         window.weights[s] = step.probability;
         window.weights[here] += 1 - step.probability;
         window.steps[s] = step;
@@ -212,14 +212,13 @@ class sampler {
     window.mean.resize(d);
     window.sd.resize(d);
     double mixing = 0;  // 1 - autocorrelation, averaged over the parameters
-    Eigen::VectorXd x;
     for (Index k = 0; k < d; ++k) {
-      x = window.points.row(k);
+      Eigen::VectorXd x = row_of(window.points, k);
       if (goal_.parameters[k].domain.is_angle()) {
         unwrap(x, window.weights);
-        window.points.row(k) = x;
+        set_row(window.points, k, x);
       }
-      window.mean[k] = x.dot(window.weights);
+      window.mean[k] = dot(x, window.weights);
       double variance = 0;
       for (Index s = 0; s < x.size(); ++s) {
         variance += window.weights[s] * (x[s] - window.mean[k]) * (x[s] - window.mean[k]);

@@ -134,8 +134,10 @@ inline void check_level(std::string_view caller, double level) {
     }
     step = step + 1 == length ? 0 : step + 1;
   }
-  x.array() -= row.mean;
-  row.sd = std::sqrt(x.dot(x) / (count - 1));
+  for (double& value : x) {
+    value -= row.mean;
+  }
+  row.sd = std::sqrt(squared_norm(x) / (count - 1));
   boost::sort::pdqsort_branchless(sorted.data(), sorted.data() + sorted.size());
   row.lower = sorted_quantile(sorted, (1 - level) / 2, &ranked::value);
   row.median = sorted_quantile(sorted, 0.5, &ranked::value);

@@ -55,11 +55,7 @@ struct target {
 
   /// "alpha = 0.5, beta = 2".
   [[nodiscard]] std::string describe(const Eigen::VectorXd& theta) const {
-    std::string place;
-    for (Index k = 0; k < theta.size(); ++k) {
-      place += detail::text(k == 0 ? "" : ", ", parameters[k].name, " = ", theta[k]);
-    }
-    return place;
+    return detail::describe_point(parameters, theta);
   }
 };
 
