@@ -65,6 +65,8 @@ TEST_CASE("functions on packs treat special values as the standard ones do") {
   CHECK(last_lane(cl::exp(cl::pack(710))) == inf);
   CHECK(last_lane(cl::expm1(cl::pack(-inf))) == -1);
   CHECK(std::isnan(last_lane(cl::exp(cl::pack(std::nan(""))))));
+  CHECK_THAT(last_lane(cl::exp(cl::pack(709.7))), WithinRel(std::exp(709.7), 1e-15));
+  CHECK_THAT(last_lane(cl::exp(cl::pack(-730))), WithinAbs(std::exp(-730), 1e-323));
   CHECK(last_lane(cl::log(cl::pack(0))) == -inf);
   CHECK(last_lane(cl::log(cl::pack(inf))) == inf);
   CHECK(last_lane(cl::log1p(cl::pack(-1))) == -inf);
@@ -82,6 +84,7 @@ TEST_CASE("duals carry exact derivatives through every function") {
   const double y = 1.9;
   check_function([](auto a, auto b) { return (2 - a * b) / (a + 3 * b) - 1 / a; }, x, y);
   check_function([](auto a, auto b) { return cl::exp(a) * cl::log(b) + cl::sqrt(a * b); }, x, y);
+  check_function([](auto a, auto b) { return cl::inverse_sqrt(a + b * b) * a; }, x, y);
   check_function([](auto a, auto b) { return cl::expm1(a / b) * cl::log1p(a * b); }, x, y);
   check_function([](auto a, auto b) { return cl::sin(a * b) + cl::cos(a - b) * cl::pow(a, b); }, x,
                  y);
