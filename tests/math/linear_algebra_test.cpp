@@ -18,10 +18,15 @@ Eigen::MatrixXd normal_entries(Eigen::Index rows, Eigen::Index columns) {
 
 }  // namespace
 
-TEST_CASE("factorizations rebuild their matrix, at any size and scale") {
+TEST_CASE("factorizations rebuild their matrix, at any size and scale, dense or in blocks") {
+  const bool in_blocks = GENERATE(false, true);
   for (const Eigen::Index d : {1, 2, 5, 40}) {
     for (const double scale : {1e-60, 1.0, 1e60}) {
-      const Eigen::MatrixXd x = normal_entries(3 * d, d);
+      Eigen::MatrixXd x = normal_entries(3 * d, d);
+      if (in_blocks) {
+        x.topRightCorner(3 * (d / 2), d - d / 2).setZero();
+        x.bottomLeftCorner(3 * (d - d / 2), d / 2).setZero();
+      }
       const Eigen::MatrixXd a = scale * la::cross_product(x);
       const Eigen::MatrixXd identity = Eigen::MatrixXd::Identity(d, d);
       CHECK(a.isApprox(scale * la::product(x.transpose(), x), 1e-13));

@@ -11,7 +11,8 @@
 
 // The library's dense matrix operations. Eigen supplies the matrix product and the tridiagonal QR
 // iteration. Its blocked Cholesky and Householder drivers would add five seconds to every user's
-// compilation, so the unblocked forms stand here, on Eigen's vectorized columns.
+// compilation, so the unblocked forms stand here, on Eigen's vectorized columns. They skip zeros,
+// since a model with a parameter for each pair has a diagonal Hessian of thousands of rows.
 
 namespace complik {
 
@@ -102,7 +103,9 @@ template <deferred = void>
   const Eigen::Index d = a.rows();
   for (Eigen::Index j = 0; j < d; ++j) {
     for (Eigen::Index k = 0; k < j; ++k) {
-      detail::add_multiple(&a(j, j), -a(j, k), &a(j, k), d - j);
+      if (a(j, k) != 0) {
+        detail::add_multiple(&a(j, j), -a(j, k), &a(j, k), d - j);
+      }
       a(k, j) = 0;
     }
     if (!(a(j, j) > 0) || !std::isfinite(a(j, j))) {
@@ -203,6 +206,9 @@ template <deferred = void>
     v[0] += norm;
     const double factor = std::abs(norm) > 1e-100 ? 1 / std::sqrt(norm * v[0]) : 0.0;
     std::for_each(v, v + m, [factor](double& entry) { entry *= factor; });
+    if (factor == 0) {
+      continue;
+    }
     for (Eigen::Index j = 0; j < m; ++j) {
       w[j] = detail::dot(&a(k + 1, k + 1 + j), v, m);
     }
@@ -221,10 +227,10 @@ template <deferred = void>
   result.values *= scale;
   if (with_vectors) {
     result.vectors = solver.eigenvectors();
-    for (Eigen::Index j = 0; j < d; ++j) {
-      for (Eigen::Index k = d - 2; k >= 0; --k) {
+    for (Eigen::Index k = d - 2; k >= 0; --k) {
+      const double* v = &a(k + 1, k);
+      for (Eigen::Index j = 0; j < d && v[0] != 0; ++j) {
         double* x = &result.vectors(k + 1, j);
-        const double* v = &a(k + 1, k);
         detail::add_multiple(x, -detail::dot(v, x, d - k - 1), v, d - k - 1);
       }
     }
