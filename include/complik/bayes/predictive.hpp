@@ -31,8 +31,7 @@ inline void check_predictive(const draws& sample, Index count, Index size) {
   if (count < 1 || size < 1 ||
       static_cast<double>(count) * static_cast<double>(size) > most_numbers) {
     refuse("posterior_predictive: ", count, " draws of ", size,
-           " numbers each were asked for; both "
-           "must be at least 1, and their product at most ",
+           " numbers each were asked for; both must be at least 1, and their product at most ",
            most_numbers);
   }
 }

@@ -1,11 +1,13 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <complik/core/errors.hpp>
 #include <complik/core/model.hpp>
 #include <complik/core/pair_order.hpp>
 #include <complik/core/stages.hpp>
 #include <concepts>
+#include <utility>
 #include <vector>
 
 // A Markov field whose variables meet only in products of one statistic each,

@@ -9,6 +9,8 @@
 #include <memory>
 #include <numbers>
 #include <numeric>
+#include <string>
+#include <tuple>
 #include <utility>
 #include <vector>
 
