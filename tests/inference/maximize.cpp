@@ -1,6 +1,8 @@
 #include <complik/inference/maximize.hpp>
 #include <complik/inference/restrict.hpp>
 #include <complik/inference/sandwich.hpp>
+#include <complik/likelihood/pairwise.hpp>
+#include <complik/models/coles_tawn.hpp>
 #include <numbers>
 
 #include "inference/toys.hpp"
@@ -57,6 +59,27 @@ TEST_CASE("the highest of an angle's maxima is found, and reported in (-pi, pi]"
         }));
     CHECK_THAT(fit["mu"], WithinAbs(top, 1e-6));
   }
+}
+
+TEST_CASE("near independence no point of a grid lies above the Coles-Tawn fit") {
+  int several_maxima = 0;
+  for (std::uint64_t seed = 1; seed <= 100; ++seed) {
+    const cl::any_likelihood likelihood = cl::pairwise_marginal{
+        cl::coles_tawn{}, cl::simulate(cl::coles_tawn{}, VectorXd{{0.2, 0.3}},
+                                       {.rows = 50, .variables = 2, .seed = seed})};
+    double highest = -cl::infinity;
+    for (int i = -20; i <= 20; ++i) {
+      for (int j = -20; j <= 20; ++j) {
+        const VectorXd alpha{{std::exp(0.3 * i), std::exp(0.3 * j)}};
+        highest = std::max(highest, likelihood.value(alpha));
+      }
+    }
+    CAPTURE(seed);
+    CHECK(cl::maximize(likelihood).value > highest - 1e-4);
+    const double from_ones = cl::maximize(likelihood, {.start = VectorXd::Ones(2)}).value;
+    several_maxima += from_ones < highest - 0.01 ? 1 : 0;
+  }
+  CHECK(several_maxima > 0);  // or one start would pass
 }
 
 TEST_CASE("a start on a saddle is left") {

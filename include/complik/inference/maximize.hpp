@@ -184,8 +184,10 @@ template <deferred = void>
       if (start.value > -infinity) {
         fit_result fit = detail::fit_from(function, std::move(start), options.max_iterations);
         highest = std::max(highest, fit.value);
+        // Of starts that reach one maximum the first counts, so that rounding does not choose.
+        const double clearly = fit.value - detail::negligible_gain * std::abs(fit.value);
         if (!best ||
-            std::pair(fit.converged(), fit.value) > std::pair(best->converged(), best->value)) {
+            std::pair(fit.converged(), clearly) > std::pair(best->converged(), best->value)) {
           best = std::move(fit);
         }
       }

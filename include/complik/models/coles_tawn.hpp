@@ -1,7 +1,9 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <array>
+#include <complik/core/pair_order.hpp>
 #include <complik/core/priors.hpp>
 #include <complik/math/beta_fraction.hpp>
 #include <complik/math/gamma.hpp>
@@ -96,14 +98,36 @@ struct coles_tawn_dependence {
     });
   }
 
+  /// Where the data show little dependence there are often several maxima, at which all the alphas
+  /// are small, or all but one. Up to 20 variables, each of these shapes then gets a start.
   [[nodiscard]] static std::vector<Eigen::VectorXd> starts(const Eigen::MatrixXd& y) {
-    return {Eigen::VectorXd::Ones(y.cols())};
+    std::vector<Eigen::VectorXd> alphas{Eigen::VectorXd::Ones(y.cols())};
+    if (y.cols() <= 20 && has_faint_variable(y)) {
+      alphas.emplace_back(Eigen::VectorXd::Constant(y.cols(), 0.1));
+      for (Index j = 0; j < y.cols(); ++j) {
+        alphas.emplace_back(Eigen::VectorXd::Constant(y.cols(), 0.03))[j] = 100;
+      }
+    }
+    return alphas;
   }
 
   /// Beta(1/2, 1/2) on alpha/(1 + alpha). The likelihood levels off at both ends, so under a flat
   /// prior the upper bound would set the answer.
   [[nodiscard]] static std::vector<scalar_prior> default_prior(const Eigen::MatrixXd& y) {
     return std::vector(y.cols(), priors::beta_prime(0.5, 0.5));
+  }
+
+ private:
+  /// Whether all of some variable's extremal coefficients lie within 4/sqrt(n) of independence.
+  [[nodiscard]] static bool has_faint_variable(const Eigen::MatrixXd& y) {
+    std::vector<double> least(y.cols(), 2.0);
+    detail::for_each_pair(y.cols(), [&](Index i, Index j) {
+      const double coefficient = rough_extremal_coefficient(y, i, j);
+      least[i] = min(least[i], coefficient);
+      least[j] = min(least[j], coefficient);
+    });
+    const double faint = 2 - 4 / sqrt(static_cast<double>(y.rows()));
+    return std::any_of(least.begin(), least.end(), [&](double each) { return each > faint; });
   }
 };
 
