@@ -127,6 +127,14 @@ TEST_CASE("no more rows or clusters than parameters is an error, unless J is sim
   CHECK(distance(info.variability, info.sensitivity) < 0.08);
 }
 
+TEST_CASE("a J from fewer than 30 rows or clusters says so") {
+  CHECK(sandwich_of(regression(normal_matrix(30, 2, 1))).warnings.empty());
+  CHECK_THAT(sandwich_of(regression(normal_matrix(29, 2, 1))).warnings.at(0), Says("only 29 rows"));
+  const cl::any_likelihood grouped = regression(normal_matrix(60, 2, 1));
+  CHECK_THAT(sandwich_of(grouped, {.clusters = blocks(60, 5)}).warnings.at(0),
+             Says("only 12 clusters"));
+}
+
 TEST_CASE("a singular J, a foreign fit and contradictory options are refused") {
   MatrixXd y = normal_matrix(30, 3, 27);
   const regression likelihood(y);

@@ -19,6 +19,8 @@ struct units {
   Index count = 0;
   std::vector<Index> of_row;  ///< empty when each row is its own
 
+  [[nodiscard]] const char* name() const { return of_row.empty() ? "rows" : "clusters"; }
+
   /// A matrix with a row for each row, summed to one with a row for each unit.
   [[nodiscard]] Eigen::MatrixXd sum(Eigen::MatrixXd rows) const {
     if (of_row.empty()) {

@@ -70,7 +70,7 @@ inline Index count_units(const any_likelihood& likelihood, const units& groups,
     count += row_of(scores, i).isZero(0) ? 0 : 1;
   }
   if (const auto d = std::ssize(likelihood.parameters()); count <= d) {
-    const char* unit = groups.of_row.empty() ? "rows" : "clusters";
+    const char* unit = groups.name();
     refuse("sandwich: too few ", unit, ": ", count, " ", unit, " cannot estimate J for ", d,
            " parameters, which takes more than ", d, "; use more, or variability::simulated");
   }
@@ -215,6 +215,10 @@ template <deferred = void>
   Eigen::MatrixXd scores = simulated ? detail::simulated_scores(likelihood, theta, options)
                                      : groups.sum(std::move(rows.row_scores));
   info.units = simulated ? likelihood.rows_used() : detail::count_units(likelihood, groups, scores);
+  if (!simulated && info.units < 30) {
+    info.warnings.push_back(detail::text("J rests on only ", info.units, " ", groups.name(),
+                                         ", so intervals may be too narrow"));
+  }
 
   Eigen::VectorXd keep = Eigen::VectorXd::Zero(d);
   for (Index k = 0; k < d; ++k) {
