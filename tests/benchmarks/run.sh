@@ -75,6 +75,14 @@ command_line 'Swiss rain, rank margins' swiss_rain_maxima.csv \
 command_line 'tim8 angles' tim8_dihedrals.csv --model von-mises --likelihood full
 command_line 'House votes, 120 parameters' house_votes_1984.csv --model ising --exclude republican,V5
 
-echo
-/usr/bin/time -f "The README's example compiles in %e s and %M kB" \
-  c++ -O2 @"$work/plain/flags.rsp" -c examples/own_density/main.cpp -o "$work/own_density.o" 2>&1
+# compile LABEL OPTIONS...: the quickest of five.
+compile() {
+  for _ in 1 2 3 4 5; do
+    /usr/bin/time -f '%e %M' c++ -O2 @"$work/plain/flags.rsp" "${@:2}" 2>&1
+  done | sort -n | awk -v label="$1" 'NR == 1 { printf "| %s | %.1f s | %d |\n", label, $1, $2 / 1000 }'
+}
+grep -rh '^#include <' include --exclude-dir=io --exclude=mpi.hpp | grep -v '<complik/' | sort -u >"$work/dependencies.cpp"
+printf '\n| Compiling with `-O2` | time | peak MB |\n|---|---|---|\n'
+compile "the headers of Eigen, Boost, xsimd, oneTBB and the standard library alone" -fsyntax-only "$work/dependencies.cpp"
+compile "the README's example, parsed and instantiated" -fsyntax-only examples/own_density/main.cpp
+compile "the README's example" -c examples/own_density/main.cpp -o "$work/own_density.o"
