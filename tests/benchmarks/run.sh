@@ -78,7 +78,7 @@ command_line 'House votes, 120 parameters' house_votes_1984.csv --model ising --
 # compile LABEL OPTIONS...: the quickest of five.
 compile() {
   for _ in 1 2 3 4 5; do
-    /usr/bin/time -f '%e %M' c++ -O2 @"$work/plain/flags.rsp" "${@:2}" 2>&1
+    /usr/bin/time -o /dev/stdout -f '%e %M' c++ -O2 @"$work/plain/flags.rsp" "${@:2}"
   done | sort -n | awk -v label="$1" 'NR == 1 { printf "| %s | %.1f s | %d |\n", label, $1, $2 / 1000 }'
 }
 grep -rh '^#include <' include --exclude-dir=io --exclude=mpi.hpp | grep -v '<complik/' | sort -u >"$work/dependencies.cpp"
