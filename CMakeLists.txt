@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.22...3.31)
+cmake_minimum_required(VERSION 4.4)
 project(complik VERSION 0.1.0 LANGUAGES CXX
         DESCRIPTION "Inference with composite likelihoods")
 
@@ -21,7 +21,7 @@ endif()
 
 add_library(complik INTERFACE)
 add_library(complik::complik ALIAS complik)
-target_compile_features(complik INTERFACE cxx_std_20)
+target_compile_features(complik INTERFACE cxx_std_23)
 target_include_directories(complik INTERFACE
   $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>)
 target_link_libraries(complik INTERFACE complik::dependencies)

@@ -9,7 +9,7 @@ target_include_directories(test_support INTERFACE .)
 target_compile_definitions(test_support INTERFACE COMPLIK_TEST_DIR="${CMAKE_CURRENT_SOURCE_DIR}")
 
 add_library(test_main STATIC support/main.cpp)
-target_compile_features(test_main PUBLIC cxx_std_20)
+target_compile_features(test_main PUBLIC cxx_std_23)
 target_compile_options(test_main PRIVATE $<$<CXX_COMPILER_ID:GNU,Clang>:-O0>)
 target_link_libraries(test_main PUBLIC Catch2::Catch2 test_support)
 

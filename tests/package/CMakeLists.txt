@@ -7,7 +7,7 @@ target_link_libraries(test_flags PRIVATE complik::complik test_main
 set(folders "$<FILTER:$<TARGET_PROPERTY:test_flags,INCLUDE_DIRECTORIES>,EXCLUDE,^/usr/include$>")
 set(folders "$<FILTER:${folders},EXCLUDE,^${PROJECT_SOURCE_DIR}/(include|tests/?\\.?)$>")
 set(flags "${PROJECT_BINARY_DIR}/flags.rsp")
-file(GENERATE OUTPUT "${flags}" CONTENT "-std=c++20
+file(GENERATE OUTPUT "${flags}" CONTENT "-std=c++23
 -I \"${PROJECT_SOURCE_DIR}/include\" -I \"${PROJECT_SOURCE_DIR}/tests\"
 $<$<BOOL:${folders}>:-isystem \"$<JOIN:${folders},\" -isystem \">\">
 -D$<JOIN:$<FILTER:$<TARGET_PROPERTY:test_flags,COMPILE_DEFINITIONS>,EXCLUDE,=>, -D>

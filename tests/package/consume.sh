@@ -37,7 +37,7 @@ case $way in
     options=(-DUSE_FOLDER="$checkout" -DCOMPLIK_WITH_TBB=OFF)
     ;;
   plain)
-    CPATH=$3 "$CXX" -std=c++20 -DCOMPLIK_NO_XSIMD -I "$checkout/include" user/main.cpp -o example
+    CPATH=$3 "$CXX" -std=c++23 -DCOMPLIK_NO_XSIMD -I "$checkout/include" user/main.cpp -o example
     ./example
     exit
     ;;

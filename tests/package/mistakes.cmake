@@ -1,6 +1,6 @@
 # Each typical mistake in a user's model must stop compilation with a sentence that says what to do.
 
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 
 set(ENV{LC_ALL} C)
 

@@ -5,7 +5,7 @@
 # that function, and one with a main function by itself. `<!-- cpp: ... -->` is code that readers
 # need not see.
 
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 
 file(GLOB pages "${ROOT}/README.md" "${ROOT}/docs/*.md")
 file(GLOB headers RELATIVE "${ROOT}/include" "${ROOT}/include/complik/io/*.hpp")

@@ -1,5 +1,5 @@
 # Somebody else's project. consume.sh copies it, and the README's example, out of the checkout.
-cmake_minimum_required(VERSION 3.22)
+cmake_minimum_required(VERSION 4.4)
 project(user LANGUAGES CXX)
 enable_testing()
 
