@@ -123,7 +123,7 @@ cl::any_likelihood checked_likelihood(const cl::table& file, const model_entry& 
   std::optional<cl::any_likelihood> likelihood;
   try {
     likelihood = with_margins(file, model, in);
-    likelihood->check_scale();
+    likelihood->check_data();
     return *likelihood;
   } catch (const cl::data_error& error) {
     // With counts a row of the data is no line of the file.

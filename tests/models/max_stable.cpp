@@ -180,9 +180,9 @@ TEST_CASE("no theta that a sampler may propose gives NaN or a spuriously high li
 TEST_CASE("unit Frechet models refuse other data") {
   Eigen::MatrixXd y =
       cl::simulate(cl::logistic{}, Eigen::VectorXd{{0.5}}, {.rows = 40, .variables = 3});
-  CHECK_NOTHROW(cl::pairwise_marginal(cl::logistic{}, y).check_scale());
+  CHECK_NOTHROW(cl::pairwise_marginal(cl::logistic{}, y).check_data());
   const Eigen::MatrixXd millimeters = 30 + 8 * y.array().log();
-  CHECK_THROWS_WITH(cl::pairwise_marginal(cl::logistic{}, millimeters).check_scale(),
+  CHECK_THROWS_WITH(cl::pairwise_marginal(cl::logistic{}, millimeters).check_data(),
                     Says("not on the unit Frechet scale") && Says("rank_margins"));
   CHECK_THROWS_WITH(cl::pairwise_marginal(cl::brown_resnick(four_sites()), y),
                     Says("4 sites but the data have 3"));
@@ -214,8 +214,8 @@ TEST_CASE("a censored pair is the distribution function, differentiated in what 
   const cl::pairwise_marginal high(cl::censored(cl::coles_tawn{}, cl::frechet_quantile(0.9)),
                                    support::with_gaps(y, 0.05));
   support::check_derivatives(high, alpha);
-  CHECK_NOTHROW(high.check_scale());
-  CHECK_THROWS_WITH(high.with_data(y.array() + 30).check_scale(), Says("exceeds the threshold"));
+  CHECK_NOTHROW(high.check_data());
+  CHECK_THROWS_WITH(high.with_data(y.array() + 30).check_data(), Says("exceeds the threshold"));
 }
 
 TEST_CASE("joint margins are the Frechet likelihood of the transformed data times the Jacobians") {

@@ -108,7 +108,7 @@ TEST_CASE("the sine model holds at extreme and at zero concentration") {
 
 TEST_CASE("degrees are not taken for radians") {
   const Eigen::MatrixXd y{{350, 1}, {355, 2}, {0, 3}, {5, 1}, {10, 2}};
-  CHECK_THROWS_WITH(cl::full_likelihood(cl::bivariate_von_mises{}, y).check_scale(),
+  CHECK_THROWS_WITH(cl::full_likelihood(cl::bivariate_von_mises{}, y).check_data(),
                     Says("degrees"));
   CHECK_THROWS_WITH(cl::full_likelihood(cl::bivariate_von_mises{}, Eigen::MatrixXd::Zero(4, 3)),
                     Says("3 columns"));

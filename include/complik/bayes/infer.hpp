@@ -56,6 +56,7 @@ struct infer_options {
 
   double level = 0.95;  ///< of the summary's intervals
   progress_callback progress = {};
+  data_checks checks = {};  ///< for `maximize`
 };
 
 namespace detail {
@@ -116,7 +117,8 @@ template <deferred = void>
   }
   inference_result result;
   with_threads(options.threads, [&] {
-    result = begin_result(maximize(likelihood, {.start = options.start}), options);
+    result = begin_result(maximize(likelihood, {.start = options.start, .checks = options.checks}),
+                          options);
     try {
       if (result.fit.converged()) {
         add_sandwich(result, sandwich(likelihood, result.fit, for_sandwich));

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <complik/core/data_checks.hpp>
 #include <complik/core/errors.hpp>
 #include <complik/core/likelihood.hpp>
 #include <complik/core/priors.hpp>
@@ -38,8 +39,8 @@ class any_likelihood {
   /// Starting values for `maximize`, several if the model is multimodal. By default none.
   [[nodiscard]] std::vector<Eigen::VectorXd> starts() const { return self_->starts(); }
 
-  /// Throws if the data plainly are not on the model's scale. By default they pass.
-  void check_scale() const { self_->check_scale(); }
+  /// Throws if the data fail one of these checks. By default they pass.
+  void check_data(const data_checks& checks = {}) const { self_->check_data(checks); }
 
   /// The model's proper prior, one factor a parameter. By default empty: there is none.
   [[nodiscard]] std::vector<scalar_prior> default_prior() const { return self_->default_prior(); }
@@ -75,7 +76,7 @@ class any_likelihood {
     [[nodiscard]] virtual Index rows() const = 0;
     [[nodiscard]] virtual evaluation evaluate(const Eigen::VectorXd&, const request&) const = 0;
     [[nodiscard]] virtual std::vector<Eigen::VectorXd> starts() const = 0;
-    virtual void check_scale() const = 0;
+    virtual void check_data(const data_checks&) const = 0;
     [[nodiscard]] virtual std::vector<scalar_prior> default_prior() const = 0;
     [[nodiscard]] virtual std::vector<std::string> warnings() const = 0;
     [[nodiscard]] virtual Index rows_used() const = 0;
@@ -110,9 +111,9 @@ class any_likelihood::holder final : public interface {
     }
     return {};
   }
-  void check_scale() const override {
-    if constexpr (requires { held_.check_scale(); }) {
-      held_.check_scale();
+  void check_data(const data_checks& checks) const override {
+    if constexpr (requires { held_.check_data(checks); }) {
+      held_.check_data(checks);
     }
   }
   [[nodiscard]] std::vector<scalar_prior> default_prior() const override {

@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <complik/core/data_checks.hpp>
 #include <complik/core/errors.hpp>
 #include <complik/core/parameter.hpp>
 #include <iomanip>
@@ -34,8 +35,9 @@ struct fit_options {
   std::optional<Eigen::VectorXd> start = std::nullopt;
   /// Newton steps from each start.
   int max_iterations = 200;
-  /// Whether to refuse data that plainly are not on the model's scale.
+  /// False takes the data as they are and skips all the `checks`, as a refit should.
   bool check_scale = true;
+  data_checks checks = {};
 };
 
 /// What `maximize` found.

@@ -159,7 +159,7 @@ template <deferred = void>
 }  // namespace detail
 
 /// The maximum composite likelihood estimate: the highest maximum reached from the starts.
-/// Throws for data off the model's scale or without a usable row, a start outside the domain or
+/// Throws for data that fail a check or are without a usable row, a start outside the domain or
 /// the support, and a log density that is NaN. Anything else is a `status`.
 template <deferred = void>
 [[nodiscard]] fit_result maximize(const any_likelihood& likelihood,
@@ -172,7 +172,7 @@ template <deferred = void>
                    " rows adds a term to the likelihood");
   }
   if (options.check_scale) {
-    likelihood.check_scale();
+    likelihood.check_data(options.checks);
   }
   const std::vector<parameter>& parameters = likelihood.parameters();
   detail::surface function(likelihood);

@@ -185,7 +185,7 @@ class restricted_likelihood {
     return kept;
   }
 
-  void check_scale() const { whole_.check_scale(); }
+  void check_data(const data_checks& checks) const { whole_.check_data(checks); }
   [[nodiscard]] std::vector<std::string> warnings() const { return whole_.warnings(); }
   [[nodiscard]] Index rows_used() const { return whole_.rows_used(); }
   [[nodiscard]] const Eigen::MatrixXd& data() const { return whole_.data(); }

@@ -6,6 +6,7 @@
 #include <complik/core/likelihood.hpp>
 #include <complik/core/model.hpp>
 #include <complik/core/priors.hpp>
+#include <complik/core/screening.hpp>
 #include <complik/likelihood/checks.hpp>
 #include <complik/likelihood/finite_differences.hpp>
 #include <complik/likelihood/loop.hpp>
@@ -135,10 +136,9 @@ class model_likelihood {
     return {};
   }
 
-  void check_scale() const {
-    if constexpr (requires { model().check_scale(data(), variables()); }) {
-      model().check_scale(data(), variables());
-    }
+  /// Throws if the data fail one of these checks.
+  void check_data(const data_checks& checks = {}) const {
+    detail::screen_data(model(), data(), variables(), checks);
   }
 
   [[nodiscard]] std::vector<scalar_prior> default_prior() const {

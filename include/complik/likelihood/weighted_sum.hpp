@@ -73,9 +73,9 @@ class weighted_sum {
     return distinct(&any_likelihood::warnings);
   }
 
-  void check_scale() const {
+  void check_data(const data_checks& checks = {}) const {
     for (const weighted_likelihood& term : terms_) {
-      term.likelihood.check_scale();
+      term.likelihood.check_data(checks);
     }
   }
 

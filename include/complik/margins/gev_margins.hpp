@@ -26,6 +26,7 @@ struct gev_margin_options {
   /// A column keeps the covariates only if twice the log likelihood that they add exceeds this:
   /// 3.841 tests one covariate at 5%. With 0, every column keeps them.
   double min_likelihood_ratio = 0;
+  data_checks checks = {};
 };
 
 /// A GEV distribution fitted to each column of x, and the data on the unit Frechet scale under it.
@@ -39,7 +40,7 @@ class gev_margins {
       : x_(std::move(x)),
         covariates_(std::move(covariates)),
         covariate_names_(options.covariate_names),
-        names_(detail::check_margin_data("gev_margins", x_, options.names)),
+        names_(detail::check_margin_data("gev_margins", x_, options.names, options.checks)),
         fits_(x_.cols()) {
     if (!(options.min_likelihood_ratio >= 0)) {
       detail::refuse("gev_margins: min_likelihood_ratio must not be negative, but is ",

@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <complik/core/errors.hpp>
 #include <complik/core/model.hpp>
+#include <complik/core/screening.hpp>
 #include <complik/likelihood/checks.hpp>
 #include <concepts>
 #include <string>
@@ -35,16 +36,18 @@ concept margins_type = requires(const M& margins, const Eigen::MatrixXd& matrix,
 
 namespace detail {
 
-/// Throws unless x has cells, none infinite. Returns the columns' names.
+/// Throws unless x has cells, none infinite, and passes the checks. Returns the columns' names.
 inline variable_names check_margin_data(const char* caller, const Eigen::MatrixXd& x,
-                                        const variable_names& names) {
+                                        const variable_names& names, const data_checks& checks) {
   check_shape(caller, x, x.cols());
   for (Index j = 0; j < x.cols(); ++j) {
     for (Index i = 0; i < x.rows(); ++i) {
       check_not_infinite(caller, x, i, j);
     }
   }
-  return checked_names(caller, names, x.cols());
+  variable_names labels = checked_names(caller, names, x.cols());
+  screen_measurements(caller, x, labels, checks);
+  return labels;
 }
 
 }  // namespace detail

@@ -63,6 +63,7 @@ class column_order {
 
 struct rank_margin_options {
   variable_names names = {};  ///< of the data's columns
+  data_checks checks = {};
 };
 
 /// Each column's empirical distribution, and the data on the unit Frechet scale under it:
@@ -71,7 +72,7 @@ class rank_margins {
  public:
   /// Throws, naming the column, if one has fewer than two different values.
   explicit rank_margins(const Eigen::MatrixXd& x, const rank_margin_options& options = {})
-      : names_(detail::check_margin_data("rank_margins", x, options.names)),
+      : names_(detail::check_margin_data("rank_margins", x, options.names, options.checks)),
         u_(uniform_ranks(x)),
         z_(u_) {
     for (Index j = 0; j < x.cols(); ++j) {
@@ -93,7 +94,7 @@ class rank_margins {
   [[nodiscard]] static std::vector<std::string> warnings() { return {}; }
 
   [[nodiscard]] rank_margins refitted(const Eigen::MatrixXd& z) const {
-    return rank_margins(z, {names_});
+    return rank_margins(z, {.names = names_, .checks = data_checks::none()});
   }
 
   /// Half a rank either way.

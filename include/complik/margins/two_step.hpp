@@ -47,7 +47,13 @@ class two_step_likelihood {
   [[nodiscard]] std::vector<scalar_prior> default_prior() const {
     return dependence_.default_prior();
   }
-  void check_scale() const { dependence_.check_scale(); }
+
+  /// The margins have made the other checks, on the raw data.
+  void check_data(const data_checks& checks) const {
+    data_checks left = data_checks::none();
+    left.scale = checks.scale;
+    dependence_.check_data(left);
+  }
 
   [[nodiscard]] std::vector<std::string> warnings() const {
     return followed_by(margins_->warnings(), dependence_.warnings());
