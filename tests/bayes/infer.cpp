@@ -26,12 +26,9 @@ TEST_CASE("infer gives correlated means the covariance of their estimates, whate
   const auto result =
       cl::infer(toys::columns{toys::family::normal, y, GENERATE(0.1, 45.0)},
                 {.variability = cl::variability::empirical, .prior = cl::priors::normal(0, 1000)});
-  check_mean(
-      result.draws, [](const VectorXd& x) { return x[0] * x[0]; }, covariance(0, 0));
-  check_mean(
-      result.draws, [](const VectorXd& x) { return x[0] * x[1]; }, covariance(0, 1));
-  check_mean(
-      result.draws, [](const VectorXd& x) { return x[1] * x[1]; }, covariance(1, 1));
+  check_mean(result.draws, [](const VectorXd& x) { return x[0] * x[0]; }, covariance(0, 0));
+  check_mean(result.draws, [](const VectorXd& x) { return x[0] * x[1]; }, covariance(0, 1));
+  check_mean(result.draws, [](const VectorXd& x) { return x[1] * x[1]; }, covariance(1, 1));
   CHECK(result.trustworthy());
   CHECK(result.warnings.empty());
   CHECK(result.draws.matrix().rows() == 4000);

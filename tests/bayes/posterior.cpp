@@ -123,8 +123,7 @@ TEST_CASE("an angle's posterior is the same however its prior names the circle")
   check_mean(
       sample, [](const VectorXd& x) { return std::cos(x[0] + 3); },
       std::cyl_bessel_i(1, 1.0) / std::cyl_bessel_i(0, 1.0));
-  check_mean(
-      sample, [](const VectorXd& x) { return std::sin(x[0] + 3); }, 0);
+  check_mean(sample, [](const VectorXd& x) { return std::sin(x[0] + 3); }, 0);
   // An arc across the cut, symmetric about the observation.
   const double center = 2 * std::numbers::pi - 3;
   check_mean(cl::metropolis(cl::posterior(angle, cl::priors::uniform(center - 1, center + 1))),

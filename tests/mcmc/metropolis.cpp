@@ -33,19 +33,14 @@ TEST_CASE("every kind of domain gets its Jacobian") {
                                      {"a", cl::domain::angle()}},
                       .proposal = walk_or_mixture(GENERATE(false, true)),
                       .draws = 20000});
-  check_mean(
-      sample, [](const VectorXd& x) { return x[0]; }, 1.5);
-  check_mean(
-      sample, [](const VectorXd& x) { return x[0] * x[0]; }, 3.0);
-  check_mean(
-      sample, [](const VectorXd& x) { return x[1]; }, 2.0 / 7);
-  check_mean(
-      sample, [](const VectorXd& x) { return x[2] < -2; }, std::exp(-3));
+  check_mean(sample, [](const VectorXd& x) { return x[0]; }, 1.5);
+  check_mean(sample, [](const VectorXd& x) { return x[0] * x[0]; }, 3.0);
+  check_mean(sample, [](const VectorXd& x) { return x[1]; }, 2.0 / 7);
+  check_mean(sample, [](const VectorXd& x) { return x[2] < -2; }, std::exp(-3));
   check_mean(
       sample, [](const VectorXd& x) { return std::cos(x[3] - 3); },
       std::cyl_bessel_i(1, 2.0) / std::cyl_bessel_i(0, 2.0));
-  check_mean(
-      sample, [](const VectorXd& x) { return std::sin(x[3] - 3); }, 0);
+  check_mean(sample, [](const VectorXd& x) { return std::sin(x[3] - 3); }, 0);
   CHECK(sample.column("a").cwiseAbs().maxCoeff() <= std::numbers::pi);
 }
 
@@ -62,8 +57,7 @@ TEST_CASE("warm-up finds unknown units and a narrow ridge, from far away") {
       ridge, VectorXd::Zero(2),
       {.proposal = walk_or_mixture(mixed), .draws = 4000, .seed = static_cast<unsigned>(seed)});
   CAPTURE(mixed, seed);
-  check_mean(
-      sample, [](const VectorXd& x) { return (x[0] - 5e7) * x[1]; }, rho);
+  check_mean(sample, [](const VectorXd& x) { return (x[0] - 5e7) * x[1]; }, rho);
   // A random walk with the true covariance yields 0.13 effective draws a step.
   CHECK(cl::summarize(sample)[0].ess_bulk > (mixed ? 0.5 : 0.08) * 16000);
 }
@@ -84,8 +78,7 @@ TEST_CASE("a curved density matches quadrature") {
   const cl::draws sample =
       cl::metropolis(banana, VectorXd::Zero(2),
                      {.proposal = walk_or_mixture(GENERATE(false, true)), .draws = 20000});
-  check_mean(
-      sample, [](const VectorXd& x) { return x[0] * x[1]; }, moment / mass);
+  check_mean(sample, [](const VectorXd& x) { return x[0] * x[1]; }, moment / mass);
 }
 
 TEST_CASE("the fitted independence proposal is exact on a funnel, and mixes well") {
@@ -95,8 +88,7 @@ TEST_CASE("the fitted independence proposal is exact on a funnel, and mixes well
   };
   const cl::draws sample =
       cl::metropolis(funnel, VectorXd::Zero(2), {.proposal = cl::independence(), .draws = 50000});
-  check_mean(
-      sample, [](const VectorXd& x) { return x[0] * x[0]; }, 1);
+  check_mean(sample, [](const VectorXd& x) { return x[0] * x[0]; }, 1);
   check_mean(
       sample, [](const VectorXd& x) { return x[0] * x[1] * x[1]; }, 2 * std::exp(2.0 / 9) / 3);
   CHECK(sample.acceptance_rate() > 0.85);
@@ -112,10 +104,8 @@ TEST_CASE("gradients carry the mixture through a hundred skewed parameters") {
       .covariance = Eigen::MatrixXd::Identity(d, d) / 2,
       .gradient = [](const VectorXd& x) -> VectorXd { return 2 - x.array().exp(); }};
   const cl::draws sample = cl::metropolis(goal, {.proposal = cl::mixed_proposal()});
-  check_mean(
-      sample, [](const VectorXd& x) { return x.mean(); }, 1 - std::numbers::egamma);
-  check_mean(
-      sample, [](const VectorXd& x) { return x.array().exp().square().mean(); }, 6);
+  check_mean(sample, [](const VectorXd& x) { return x.mean(); }, 1 - std::numbers::egamma);
+  check_mean(sample, [](const VectorXd& x) { return x.array().exp().square().mean(); }, 6);
   for (const cl::parameter_summary& row : cl::summarize(sample)) {
     CHECK(row.ess_bulk > 400);
   }
@@ -139,8 +129,7 @@ TEST_CASE("a user's proposal is corrected by its ratio, and adapts in warm-up on
   const cl::draws sample =
       cl::metropolis(standard_normal, VectorXd::Zero(1),
                      {.proposal = drifting{&windows}, .draws = 20000, .progress = watch});
-  check_mean(
-      sample, [](const VectorXd& x) { return x[0]; }, 0);
+  check_mean(sample, [](const VectorXd& x) { return x[0]; }, 0);
   CHECK(in_warmup > 0);
   CHECK(windows == in_warmup + 1);  // the last window ends after its last report
 }

@@ -93,7 +93,7 @@ class pair_terms final : public term_set {
     const auto at = locals.template variables<V, K>(0);
     T total(0.0);
     for (Index row = 0; row < y.rows(); ++row) {
-      const auto gather = [&](Index weighted_pair::*variable) {
+      const auto gather = [&](Index weighted_pair::* variable) {
         return make_datum<Model, V>([&](int k) {
           return generate<V>([&](int lane) { return y.column(pair_in(lane).*variable, k)[row]; });
         });

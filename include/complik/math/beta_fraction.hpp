@@ -135,7 +135,7 @@ class beta_fraction {
     const auto x_squared = square(x);
     for (unsigned n = depth_[Order]; n-- > static_cast<unsigned>(last);) {
       const block& levels = blocks_[n / width];
-      const auto coefficient = [&](auto coefficients::*which) {
+      const auto coefficient = [&](auto coefficients::* which) {
         return select(upper, scalar<Order>(levels[1].*which, n % width),
                       scalar<Order>(levels[0].*which, n % width));
       };

@@ -137,7 +137,7 @@ class spatial_dependence {
 
   template <std::copyable Member>
   [[nodiscard]] static std::vector<Member> each(const std::vector<described_parameter>& list,
-                                                Member described_parameter::*member) {
+                                                Member described_parameter::* member) {
     std::vector<Member> members;
     members.reserve(list.size());
     for (const described_parameter& entry : list) {
