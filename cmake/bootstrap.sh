@@ -3,7 +3,7 @@ set -euo pipefail
 
 usage() {
   cat >&2 <<'USAGE'
-Installs the Debian packages that are missing, builds under build/, and runs:
+Needs GCC 16 and CMake 4.4. Installs the Debian libraries that are missing, builds under build/, and runs:
   cmake/bootstrap.sh demo [FILE]   the Leeds example, on simulated data if no file is given
   cmake/bootstrap.sh test [...]    the tests; further arguments go to ctest
   cmake/bootstrap.sh cli           nothing: it leaves the program at build/release/bin/complik
@@ -13,16 +13,23 @@ USAGE
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 source "$root/cmake/packages.sh"
+source "$root/cmake/toolchain.sh"
 
-library=(g++ make cmake libeigen3-dev libboost-dev libxsimd-dev libtbb-dev)
+library=(make libeigen3-dev libboost-dev libxsimd-dev libtbb-dev)
 program=(libcli11-dev nlohmann-json3-dev)
 
-# Other systems may have the same software under other names, so go on if CMake is there.
-prepare() { install_packages "$@" || command -v cmake >/dev/null; }
+# Other systems may have the same software under other names, so CMake has the last word.
+prepare() {
+  require_toolchain
+  install_packages "$@" || true
+}
 
 build() {
   local preset=$1 target=$2
   shift 2
+  # A build folder remembers its compiler, which may be an older one.
+  grep -qsxF -e CMAKE_CXX_COMPILER:{FILEPATH,STRING}="$CXX" "$root/build/$preset/CMakeCache.txt" ||
+    set -- --fresh "$@"
   cmake -S "$root" --preset "$preset" "$@"
   cmake --build "$root/build/$preset" --target "$target" --parallel "$(parallel_jobs)"
 }

@@ -5,13 +5,15 @@ set -euo pipefail
 shopt -s nullglob
 cd "$(dirname "${BASH_SOURCE[0]}")/.."
 source cmake/packages.sh
+source cmake/toolchain.sh
+require_toolchain
 
 flags=build/test/flags.rsp
 jobs=$(parallel_jobs)
 
 sources() { find "$@" -name '*.[ch]pp' | sort; }
 
-format() { sources include tests examples | xargs clang-format-16 --dry-run --Werror; }
+format() { sources include tests examples | xargs clang-format-22 --dry-run --Werror; }
 
 # Prints one translation unit with all the given programs, each a file or a folder, in namespaces of
 # their own. clang-tidy spends its time in Eigen's and the library's templates, which they then share.
@@ -33,7 +35,7 @@ combine() {
 
 lint() {
   local folder options suites=() programs=()
-  mapfile -t options < <(xargs -n 1 printf '%s\n' <"$flags")
+  mapfile -t options < <(xargs -n 1 printf '%s\n' <"$flags" && standard_library_options)
   for folder in tests/*/; do
     case $folder in
       tests/support/ | tests/package/) ;;
@@ -46,17 +48,22 @@ lint() {
   combine examples/*/ "${programs[@]}" >build/lint/programs.cpp
   # In a namespace, main no longer returns 0 by itself.
   printf '%s\n' build/lint/{tests,programs}.cpp tests/support/main.cpp |
-    xargs -P "$jobs" -I{} clang-tidy-16 --quiet --checks='clang-diagnostic-*' {} -- \
+    xargs -P "$jobs" -I{} clang-tidy-22 --quiet --checks='clang-diagnostic-*' {} -- \
       "${options[@]}" -Wall -Wextra -Wno-return-type '-DCOMPLIK_VERSION=""'
 }
 
+# Each header alone, under clang; the build of the tests has put them all through g++. Eigen is most
+# of what a header parses, so those that include it themselves share a precompiled copy.
 headers() {
-  local compiler
-  for compiler in g++ clang++-16; do
-    sources include | sed 's|include/||' | xargs -P "$jobs" -I{} sh -c \
-      'echo "#include <$1>" | "$2" "$3" -Wall -Wextra -Werror -fsyntax-only -x c++ -' \
-      sh {} "$compiler" "@$flags"
-  done
+  local header options eigen=build/headers/eigen.pch
+  mapfile -t options < <(standard_library_options)
+  options+=("@$flags" -Wall -Wextra -Werror)
+  mkdir -p build/headers
+  echo '#include <Eigen/Core>' >build/headers/eigen.hpp
+  clang++-22 "${options[@]}" -fpch-instantiate-templates build/headers/eigen.hpp -o "$eigen"
+  for header in $(sources include); do
+    echo "-include $header$(grep -q '^#include <Eigen/Core>' "$header" && echo " -include-pch $eigen")"
+  done | xargs -P "$jobs" -L 1 clang++-22 "${options[@]}" -fsyntax-only -x c++ /dev/null
 }
 
 sanitize() {

@@ -9,6 +9,13 @@ if(TARGET complik::dependencies)
   return()
 endif()
 
+if((CMAKE_CXX_COMPILER_ID STREQUAL "GNU" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16) OR
+   (CMAKE_CXX_COMPILER_ID STREQUAL "Clang" AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22))
+  string(APPEND complik_missing
+    "complik needs GCC 16 (gcc.gnu.org, conda-forge: gxx) or clang 22, but ${CMAKE_CXX_COMPILER} is "
+    "version ${CMAKE_CXX_COMPILER_VERSION}. Name the compiler in CXX and run cmake with --fresh.\n")
+endif()
+
 if(NOT TARGET Eigen3::Eigen)
   find_package(Eigen3 CONFIG QUIET)  # asking for 3.4 would pass over Eigen 5
 endif()

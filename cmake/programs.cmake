@@ -10,10 +10,6 @@ if(CMAKE_CXX_COMPILER_ID MATCHES "GNU|Clang")
   target_compile_options(complik_program INTERFACE
     -Wall -Wextra $<$<BOOL:${COMPLIK_WERROR}>:-Werror>)
 endif()
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  # g++ 12 raises these in its own AVX-512 headers.
-  target_compile_options(complik_program INTERFACE -Wno-maybe-uninitialized -Wno-uninitialized)
-endif()
 
 # complik_add_program(name [EXCLUDE_FROM_ALL] sources...) builds bin/name.
 function(complik_add_program name)

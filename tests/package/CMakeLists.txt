@@ -19,6 +19,11 @@ foreach(script snippets mistakes)
             -DFLAGS=${flags} -P ${CMAKE_CURRENT_SOURCE_DIR}/${script}.cmake)
 endforeach()
 
+add_test(NAME package.flags
+  COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/flags.sh ${CMAKE_CXX_COMPILER} ${flags})
+add_test(NAME package.old_tools
+  COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/old_tools.sh ${PROJECT_SOURCE_DIR})
+
 foreach(way install archive fetch subdirectory plain)
   add_test(NAME package.${way}
     COMMAND bash ${CMAKE_CURRENT_SOURCE_DIR}/consume.sh ${way} ${PROJECT_SOURCE_DIR}

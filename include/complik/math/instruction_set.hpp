@@ -1,5 +1,7 @@
 #pragma once
 
+#include <complik/math/compiler.hpp>
+
 // The pack width, and Eigen's alignment, are fixed when a translation unit is compiled. Units that
 // disagree would share inline functions and heap blocks, so this header makes them fail to link.
 
@@ -24,18 +26,37 @@
 #if defined(_MSC_VER)
 #pragma detect_mismatch("complik_instruction_set", COMPLIK_PACKS "_" COMPLIK_REGISTERS)
 #elif defined(__ELF__)
-// The linker keeps one section of each group, so the symbol is defined twice exactly when two
-// units name different groups.
-asm(".ifndef .Lcomplik_" COMPLIK_PACKS "_" COMPLIK_REGISTERS
-    "\n"
-    ".pushsection .rodata.complik,\"aG\",%progbits,complik_" COMPLIK_PACKS "_" COMPLIK_REGISTERS
-    ",comdat\n"
-    ".globl complik_translation_units_must_share_one_instruction_set\n"
-    "complik_translation_units_must_share_one_instruction_set:\n"
-    ".Lcomplik_" COMPLIK_PACKS "_" COMPLIK_REGISTERS
-    ": .byte 0\n"
-    ".popsection\n"
-    ".endif");
+// A linker refuses a symbol that is thread-local in one file and not in another, even if that is a
+// shared library. So each choice has a symbol, which is thread-local where the choice is made. It
+// is never defined, since a program's definition would silently hide a library's, and never read.
+#define COMPLIK_CHOICE(storage, name)                                                              \
+  extern "C"                                                                                       \
+      [[gnu::weak, gnu::visibility(                                                                \
+                       "default")]] constinit storage char complik_all_units_must_agree_on_##name; \
+  [[gnu::used, gnu::retain]] inline char* complik_mention_##name() {                               \
+    return &complik_all_units_must_agree_on_##name;                                                \
+  }
+#ifdef COMPLIK_USE_XSIMD
+COMPLIK_CHOICE(thread_local, xsimd)
+#else
+COMPLIK_CHOICE(, xsimd)
+#endif
+#ifdef __AVX__
+COMPLIK_CHOICE(thread_local, avx)
+#else
+COMPLIK_CHOICE(, avx)
+#endif
+#ifdef __AVX2__
+COMPLIK_CHOICE(thread_local, avx2)
+#else
+COMPLIK_CHOICE(, avx2)
+#endif
+#ifdef __AVX512F__
+COMPLIK_CHOICE(thread_local, avx512)
+#else
+COMPLIK_CHOICE(, avx512)
+#endif
+#undef COMPLIK_CHOICE
 #endif
 
 namespace complik {
