@@ -43,7 +43,7 @@ class madogram {
 
 /// For every pair of columns, as a symmetric matrix with ones on its diagonal.
 [[nodiscard]] inline Eigen::MatrixXd empirical_extremal_coefficients(const Eigen::MatrixXd& x) {
-  detail::check_margin_data("empirical_extremal_coefficients", x, {});
+  detail::check_margin_data("empirical_extremal_coefficients", x, {}, data_checks::none());
   if (x.cols() > detail::most_variables_for_all_pairs) {
     detail::refuse("empirical_extremal_coefficients: all pairs of ", x.cols(),
                    " variables are too many (the limit is ", detail::most_variables_for_all_pairs,
@@ -62,7 +62,7 @@ class madogram {
 /// For these pairs of columns, counted from 0.
 [[nodiscard]] inline Eigen::VectorXd empirical_extremal_coefficients(
     const Eigen::MatrixXd& x, const std::vector<std::pair<Index, Index>>& pairs) {
-  detail::check_margin_data("empirical_extremal_coefficients", x, {});
+  detail::check_margin_data("empirical_extremal_coefficients", x, {}, data_checks::none());
   const detail::madogram ranks(x);
   Eigen::VectorXd coefficients(std::ssize(pairs));
   for (Index k = 0; k < coefficients.size(); ++k) {
