@@ -9,11 +9,26 @@
 #include <concepts>
 #include <memory>
 #include <optional>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
 
 namespace complik {
+
+/// What estimating the margins beforehand took out of a likelihood.
+struct first_step {
+  /// Added to the log likelihood, this gives that of the raw data. Ranks have none.
+  std::optional<double> log_jacobian = std::nullopt;
+  /// The margins' share of tr(H^-1 J): each parameter counts as often as its column does.
+  double effective_parameters = 0;
+};
+
+/// The likelihood cannot draw data sets, or cannot take them.
+class no_simulator : public std::invalid_argument {
+ public:
+  using std::invalid_argument::invalid_argument;
+};
 
 /// A shared, immutable likelihood of any type. Inference is compiled once, for this class, and
 /// adaptors return it. Members below `row_scores` are optional in the wrapped type.
@@ -51,7 +66,20 @@ class any_likelihood {
   /// The rows that add at least one term. The others have zero scores. By default all.
   [[nodiscard]] Index rows_used() const { return self_->rows_used(); }
 
-  /// The data, n x q. By default this throws, as do the next two.
+  /// The largest weight of a log density in the sum. Were the terms independent, this is what
+  /// lambda would be. By default 1.
+  [[nodiscard]] double weight() const { return self_->weight(); }
+
+  /// n x q: the total weight of the terms in which a cell is a response. Multiplying the cell's
+  /// unit by c changes the log likelihood by this times log c. By default empty: it is not known.
+  [[nodiscard]] Eigen::MatrixXd cell_weights() const { return self_->cell_weights(); }
+
+  /// Set if the data were transformed by estimated margins, which `with_data` estimates anew.
+  [[nodiscard]] std::optional<complik::first_step> first_step() const {
+    return self_->first_step();
+  }
+
+  /// The data, n x q. By default this throws `no_simulator`, as do the next two.
   [[nodiscard]] const Eigen::MatrixXd& data() const { return self_->data(); }
 
   /// The same model, components and weights on other rows of the same variables.
@@ -80,6 +108,9 @@ class any_likelihood {
     [[nodiscard]] virtual std::vector<scalar_prior> default_prior() const = 0;
     [[nodiscard]] virtual std::vector<std::string> warnings() const = 0;
     [[nodiscard]] virtual Index rows_used() const = 0;
+    [[nodiscard]] virtual double weight() const = 0;
+    [[nodiscard]] virtual Eigen::MatrixXd cell_weights() const = 0;
+    [[nodiscard]] virtual std::optional<complik::first_step> first_step() const = 0;
     [[nodiscard]] virtual const Eigen::MatrixXd& data() const = 0;
     [[nodiscard]] virtual any_likelihood with_data(const Eigen::MatrixXd&) const = 0;
     [[nodiscard]] virtual Eigen::MatrixXd simulate(const Eigen::VectorXd&, generator&) const = 0;
@@ -134,24 +165,45 @@ class any_likelihood::holder final : public interface {
     }
     return held_.rows();
   }
+  [[nodiscard]] double weight() const override {
+    if constexpr (requires { held_.weight(); }) {
+      return held_.weight();
+    }
+    return 1;
+  }
+
+  [[nodiscard]] Eigen::MatrixXd cell_weights() const override {
+    if constexpr (requires { held_.cell_weights(); }) {
+      return held_.cell_weights();
+    }
+    return {};
+  }
+
+  [[nodiscard]] std::optional<complik::first_step> first_step() const override {
+    if constexpr (requires { held_.first_step(); }) {
+      return held_.first_step();
+    }
+    return std::nullopt;
+  }
+
   [[nodiscard]] const Eigen::MatrixXd& data() const override {
     if constexpr (requires { held_.data(); }) {
       return held_.data();
     }
-    detail::refuse("this likelihood does not show its data; give it a member data()");
+    throw no_simulator("this likelihood does not show its data; give it a member data()");
   }
   [[nodiscard]] any_likelihood with_data(const Eigen::MatrixXd& y) const override {
     if constexpr (requires { held_.with_data(y); }) {
       return held_.with_data(y);
     }
-    detail::refuse("this likelihood cannot take other data; give it a member with_data(y)");
+    throw no_simulator("this likelihood cannot take other data; give it a member with_data(y)");
   }
   [[nodiscard]] Eigen::MatrixXd simulate(const Eigen::VectorXd& theta,
                                          generator& random) const override {
     if constexpr (requires { held_.simulate(theta, random); }) {
       return held_.simulate(theta, random);
     }
-    detail::refuse("this likelihood cannot simulate; give its model a member simulate");
+    throw no_simulator("this likelihood cannot simulate; give its model a member simulate");
   }
   [[nodiscard]] std::optional<any_likelihood> involving(Index variable) const override {
     if constexpr (requires { held_.involving(variable); }) {

@@ -134,6 +134,7 @@ class restricted_likelihood {
     check_size("evaluate", parameters(), theta);
     const auto d = std::ssize(whole_.parameters());
     const Index m = theta.size();
+    wanted.check("evaluate", rows(), m);
     request inner{wanted.order, wanted.by_row, std::nullopt, wanted.with_first_step};
     if (wanted.directions) {
       inner.directions = Eigen::MatrixXd::Zero(rows(), d);
@@ -188,6 +189,11 @@ class restricted_likelihood {
   void check_data(const data_checks& checks) const { whole_.check_data(checks); }
   [[nodiscard]] std::vector<std::string> warnings() const { return whole_.warnings(); }
   [[nodiscard]] Index rows_used() const { return whole_.rows_used(); }
+  [[nodiscard]] double weight() const { return whole_.weight(); }
+  [[nodiscard]] Eigen::MatrixXd cell_weights() const { return whole_.cell_weights(); }
+  [[nodiscard]] std::optional<complik::first_step> first_step() const {
+    return whole_.first_step();
+  }
   [[nodiscard]] const Eigen::MatrixXd& data() const { return whole_.data(); }
   [[nodiscard]] restricted_likelihood with_data(const Eigen::MatrixXd& y) const {
     return {whole_.with_data(y), map_};
