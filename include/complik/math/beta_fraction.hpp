@@ -4,6 +4,7 @@
 #include <array>
 #include <boost/container/small_vector.hpp>
 #include <complik/math/elementary.hpp>
+#include <concepts>
 #include <utility>
 
 namespace complik {
@@ -20,6 +21,9 @@ namespace complik {
 /// recurrence with one division.
 template <number S>
 class beta_fraction {
+  static_assert(std::same_as<S, real_type<S>> && std::same_as<detail::primal_type<S>, double>,
+                "complik: beta_fraction takes doubles, or duals of them");
+
  public:
   /// For odds r = `odds_scale` x. The scale goes into the coefficients, and x stays a plain number.
   [[gnu::flatten]] beta_fraction(const S& a, const S& b, const S& odds_scale)

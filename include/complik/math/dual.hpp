@@ -16,6 +16,7 @@ namespace complik {
 template <plain T, int K, int Order>
 struct dual {
   static_assert(K >= 1 && (Order == 1 || Order == 2));
+  static_assert(!std::is_integral_v<T>, "complik: a dual number is made of doubles or packs");
 
   static constexpr int size = 1 + K + (Order == 2 ? K * (K + 1) / 2 : 0);
 
@@ -98,6 +99,10 @@ concept number = plain<T> || detail::is_dual<T>;
 template <number A, number B>
 using promoted = typename detail::promote<A, B>::type;
 
+/// What a function of a T returns: T itself, except that integers and floats become doubles.
+template <number T>
+using real_type = promoted<T, double>;
+
 /// The value without its derivatives.
 template <number T>
 [[nodiscard]] inline const auto& primal(const T& x) {
@@ -109,6 +114,17 @@ template <number T>
 }
 
 namespace detail {
+
+/// x in a type whose arithmetic does not truncate, overflow early or wrap around.
+template <number T>
+[[nodiscard]] inline std::conditional_t<std::is_arithmetic_v<T>, double, const T&> as_real(
+    const T& x) {
+  return x;
+}
+
+/// The plain type of a number's value.
+template <number T>
+using primal_type = std::remove_cvref_t<decltype(primal(std::declval<real_type<T>>()))>;
 
 /// The dual whose part k is part(k).
 template <number Result, std::invocable<int> Part>
@@ -173,7 +189,7 @@ template <plain T, int K, int Order>
 
 /// x with a more accurate value, and the derivatives that it had.
 template <number T>
-[[nodiscard]] inline T with_value(T x, const std::remove_cvref_t<decltype(primal(x))>& value) {
+[[nodiscard]] inline real_type<T> with_value(T x, const detail::primal_type<T>& value) {
   if constexpr (plain<T>) {
     return value;
   } else {
@@ -195,6 +211,14 @@ template <plain T, int K, int Order>
     const auto [a, b] = detail::triangle<K>[k - K - 1];
     return slope * x.parts[k] + curvature * x.parts[a] * x.parts[b];
   });
+}
+
+/// On a number without derivatives, that is f.
+template <plain T>
+[[nodiscard]] inline real_type<T> chain(const T& /*x*/, const real_type<T>& f,
+                                        const real_type<T>& /*slope*/,
+                                        const real_type<T>& /*curvature*/) {
+  return f;
 }
 
 template <plain T, int K, int Order>
@@ -220,7 +244,7 @@ template <number A, number B>
   requires detail::dual_operands<A, B>
 [[nodiscard]] inline promoted<A, B> operator-(const A& x, const B& y) {
   if constexpr (plain<A> || plain<B>) {
-    return x + -y;
+    return x + -detail::as_real(y);
   } else {
     return detail::partwise<promoted<A, B>>([&](int k) { return x.parts[k] - y.parts[k]; });
   }
@@ -303,6 +327,16 @@ template <number A, number B>
 [[nodiscard]] inline auto operator>=(const A& x, const B& y) {
   return primal(x) >= primal(y);
 }
+template <number A, number B>
+  requires detail::dual_operands<A, B>
+[[nodiscard]] inline auto operator==(const A& x, const B& y) {
+  return primal(x) == primal(y);
+}
+template <number A, number B>
+  requires detail::dual_operands<A, B>
+[[nodiscard]] inline auto operator!=(const A& x, const B& y) {
+  return primal(x) != primal(y);
+}
 
 /// `condition ? yes : no`, lane by lane. Both are computed; a NaN in the other does no harm.
 template <condition_type Condition, number A, number B>
@@ -319,5 +353,28 @@ template <condition_type Condition, number A, number B>
         [&](int k) { return blend(condition, a.parts[k], b.parts[k]); });
   }
 }
+
+namespace detail {
+
+/// `chain` where the slope or curvature may be infinite, as those of sqrt are at 0. In a variable
+/// that x does not depend on, the derivatives are still zero.
+template <plain T, int K, int Order>
+[[nodiscard, gnu::noinline, gnu::cold]] dual<T, K, Order> singular_chain(dual<T, K, Order> x, T f,
+                                                                         T slope, T curvature) {
+  const auto times = [&](const T& factor, int k) -> T {
+    return select(x.parts[k] == 0.0, 0.0, factor * x.parts[k]);
+  };
+  dual<T, K, Order> result(f);
+  for (int k = 1; k < result.size; ++k) {
+    result.parts[k] = times(slope, k);
+    if (k > K) {
+      const auto [a, b] = triangle<K>[k - K - 1];
+      result.parts[k] += times(times(curvature, a), b);
+    }
+  }
+  return result;
+}
+
+}  // namespace detail
 
 }  // namespace complik

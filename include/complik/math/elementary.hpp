@@ -8,11 +8,22 @@
 #include <numbers>
 #include <span>
 
-// The functions that a generic density calls, on doubles, packs and duals alike.
+// The functions that a generic density calls, on doubles, packs and duals alike. An integer counts
+// as the double of the same value. Where a function or its slope is infinite, so that there are no
+// derivatives, a dual number still has the right value.
 
 namespace complik {
 
 inline constexpr double log_two_pi = 1.8378770664093454836;
+
+namespace detail {
+
+inline constexpr double inf = std::numeric_limits<double>::infinity();
+inline constexpr double not_a_number = std::numeric_limits<double>::quiet_NaN();
+/// Below this a double loses digits, and its reciprocal can overflow.
+inline constexpr double least_normal = std::numeric_limits<double>::min();
+
+}  // namespace detail
 
 using std::abs;
 using std::cos;
@@ -59,8 +70,10 @@ template <int N>
 
 template <int N>
 [[nodiscard]] inline detail::basic_pack<N> expm1(const detail::basic_pack<N>& x) {
-  return detail::registerwise<detail::basic_pack<N>>(
+  const auto result = detail::registerwise<detail::basic_pack<N>>(
       [](detail::batch v) { return xsimd::expm1(v); }, x);
+  const auto large = x > 700.0;  // xsimd overflows before exp does
+  return any(large) ? select(large, exp(x), result) : result;
 }
 
 // xsimd's reduction of large angles is long, so these two are compiled once and not inlined.
@@ -80,24 +93,23 @@ template <int N>
 
 template <plain T, int K, int Order>
 [[nodiscard]] inline dual<T, K, Order> abs(const dual<T, K, Order>& x) {
-  return x * select(x < 0.0, -1.0, 1.0);
+  return with_value(x * select(x < 0.0, -1.0, 1.0), abs(primal(x)));
 }
 
 template <plain T, int K, int Order>
 [[nodiscard]] inline dual<T, K, Order> sqrt(const dual<T, K, Order>& x) {
   const T root = sqrt(primal(x));
+  if (any(abs(primal(x)) < detail::least_normal)) [[unlikely]] {
+    return detail::singular_chain<T>(x, root, 0.5 / root, -0.25 / root / primal(x));
+  }
   return chain(x / primal(x), root, 0.5 * root, -0.25 * root);
 }
 
 /// 1 / sqrt(x), with one division at any order.
 template <number T>
-[[nodiscard]] inline T inverse_sqrt(const T& x) {
-  const auto root = 1.0 / sqrt(primal(x));
-  if constexpr (plain<T>) {
-    return root;
-  } else {
-    return chain(x * (root * root), root, -0.5 * root, 0.75 * root);
-  }
+[[nodiscard]] inline real_type<T> inverse_sqrt(const T& x) {
+  const auto root = 1.0 / sqrt(detail::as_real(primal(x)));
+  return chain(detail::as_real(x) * (root * root), root, -0.5 * root, 0.75 * root);
 }
 
 template <plain T, int K, int Order>
@@ -134,52 +146,108 @@ template <plain T, int K, int Order>
   return chain(x, cosine, -sin(primal(x)), -cosine);
 }
 
-/// x^y as std::pow has it. At x = 0, derivatives need a y of an integer type.
+template <number T>
+[[nodiscard]] inline real_type<T> square(const T& x) {
+  return detail::as_real(x) * detail::as_real(x);
+}
+
+/// As std::min, the first if either is NaN.
 template <number A, number B>
-  requires(!(std::is_arithmetic_v<A> && std::is_arithmetic_v<B>))
-[[nodiscard]] inline promoted<A, B> pow(const A& x, const B& y) {
-  if constexpr (std::is_integral_v<B>) {
-    promoted<A, B> power(1.0);
-    for (B k = y < 0 ? -y : y; k > 0; --k) {
-      power *= x;
-    }
-    return y < 0 ? 1.0 / power : power;
+[[nodiscard]] inline promoted<A, B> min(const A& x, const B& y) {
+  return select(detail::as_real(y) < detail::as_real(x), y, x);
+}
+
+/// As std::max, the first if either is NaN.
+template <number A, number B>
+[[nodiscard]] inline promoted<A, B> max(const A& x, const B& y) {
+  return select(detail::as_real(x) < detail::as_real(y), y, x);
+}
+
+/// log(exp x + exp y), for infinite x and y too.
+template <number A, number B>
+[[nodiscard]] inline promoted<A, B> log_add_exp(const A& x, const B& y) {
+  const auto first = detail::as_real(y) < detail::as_real(x);
+  const auto high = select(first, x, y);
+  const auto low = select(first, y, x);
+  return select(abs(primal(low)) >= detail::inf, high, high + log1p(exp(low - high)));
+}
+
+namespace detail {
+
+/// The whole number nearest to x >= 0. Adding and removing 2^52 rounds to it.
+template <plain T>
+[[nodiscard]] inline T nearest_whole(const T& x) {
+  return select(x < 0x1p52, (x + 0x1p52) - 0x1p52, x);
+}
+
+/// std::pow in each lane. Relative error about 2 (1 + |y log x|) ulp.
+template <plain T>
+[[nodiscard]] inline T real_power(const T& x, const T& y) {
+  if constexpr (std::is_arithmetic_v<T>) {
+    return std::pow(x, y);
   } else {
-    const auto at_zero =
-        select(y > 0.0, 0.0, select(y < 0.0, std::numeric_limits<double>::infinity(), 1.0));
-    const auto size = exp(y * log(abs(x)));
-    // Adding and removing 2^52 rounds to a whole number, and 2^53 to an even one.
-    const auto exponent = abs(primal(y) + 0.0);
-    const auto sign = select((exponent + 0x1p53) - 0x1p53 == exponent, 1.0,
-                             select((exponent + 0x1p52) - 0x1p52 == exponent, -1.0,
-                                    std::numeric_limits<double>::quiet_NaN()));
-    return select(primal(x) == 0.0, at_zero, size * select(x < 0.0, sign, 1.0));
+    const T size = select(y == 0.0 || abs(x) == 1.0, 1.0, exp(y * log(abs(x))));
+    if (all(x > 0.0)) {
+      return size;
+    }
+    const auto whole = nearest_whole(abs(y)) == abs(y);
+    const auto odd = whole && 2.0 * nearest_whole(0.5 * abs(y)) != abs(y);
+    const auto negative = x < 0.0 || 1.0 / x < 0.0;  // -0 included
+    return select(x < 0.0 && x > -inf && !whole, not_a_number,
+                  select(negative && odd, -size, size));
   }
 }
 
+template <plain T, int K, int Order>
+[[nodiscard]] inline dual<T, K, Order> real_power(const dual<T, K, Order>& x, const T& y) {
+  const T power = real_power(primal(x), y);
+  const T falling = y * (y - 1.0);
+  const dual<T, K, Order> usual = chain(x / primal(x), power, y * power, falling * power);
+  const auto lost = min(abs(power), abs(primal(x))) < least_normal;
+  if (!any(lost)) {
+    return usual;
+  }
+  const auto term = [&](const T& factor, const T& exponent) -> T {
+    return select(factor == 0.0, 0.0, factor * real_power(primal(x), exponent));
+  };
+  return select(lost, singular_chain(x, power, term(y, y - 1.0), term(falling, y - 2.0)), usual);
+}
+
+/// x^n by repeated squaring.
 template <number T>
-[[nodiscard]] inline T square(const T& x) {
-  return x * x;
+[[nodiscard]] inline T whole_power(T x, unsigned n) {
+  T power = n % 2 == 1 ? x : T(1.0);
+  while ((n /= 2) > 0) {
+    x *= x;
+    if (n % 2 == 1) {
+      power *= x;
+    }
+  }
+  return power;
 }
 
-template <number A, number B>
-[[nodiscard]] inline promoted<A, B> min(const A& x, const B& y) {
-  return select(y < x, y, x);
-}
+}  // namespace detail
 
+/// x^y as std::pow has it. A small y of an integer type costs only multiplications.
 template <number A, number B>
-[[nodiscard]] inline promoted<A, B> max(const A& x, const B& y) {
-  return select(x < y, y, x);
-}
-
-/// log(exp x + exp y), minus infinity if both are.
-template <number A, number B>
-[[nodiscard]] inline promoted<A, B> log_add_exp(const A& x, const B& y) {
-  const auto first = y < x;
-  const auto high = select(first, x, y);
-  const auto low = select(first, y, x);
-  return select(low <= -std::numeric_limits<double>::infinity(), high,
-                high + log1p(exp(low - high)));
+  requires(!(std::is_arithmetic_v<A> && std::is_arithmetic_v<B>))
+[[nodiscard]] inline promoted<A, B> pow(const A& x, const B& y) {
+  using V = detail::primal_type<promoted<A, B>>;
+  const V exponent = primal(y);
+  if constexpr (std::is_integral_v<B>) {
+    if (const double n = y; abs(n) <= 64) {
+      return detail::whole_power(n < 0 ? 1.0 / x : x, static_cast<unsigned>(abs(n)));
+    }
+  }
+  const auto power = detail::real_power(promoted<A, V>(x), exponent);
+  if constexpr (plain<B>) {
+    return power;
+  } else {
+    // The second factor is 1, and carries the derivatives in y. At x = 0 it has none.
+    const auto size = abs(detail::as_real(x));
+    return select(size > 0.0 && size < detail::inf, power * exp(with_value(y, 0.0) * log(size)),
+                  power);
+  }
 }
 
 /// log(factor) + rest, not yet taken. A pair density may return this in place of a number, and a
@@ -187,7 +255,8 @@ template <number A, number B>
 template <number T>
 struct log_plus {
   log_plus() = default;
-  log_plus(const T& positive, const T& added) : factor(positive), rest(added) {}
+  log_plus(const std::type_identity_t<T>& positive, const std::type_identity_t<T>& added)
+      : factor(positive), rest(added) {}
   [[nodiscard]] T value() const { return log(factor) + rest; }
 
   /// That less the logarithm of the factor's value, which has no derivatives.
@@ -202,6 +271,9 @@ struct log_plus {
   T factor;
   T rest;
 };
+
+template <number A, number B>
+log_plus(A, B) -> log_plus<promoted<A, B>>;
 
 namespace detail {
 
@@ -228,11 +300,14 @@ template <log_value T>
 
 /// c[0] + c[1] x + ..., by Horner's rule. Derivatives cost one more pass an order.
 template <number T>
-[[nodiscard]] inline T polynomial(std::span<const double> c, const T& x) {
-  const auto& at = primal(x);
-  std::remove_cvref_t<decltype(at)> value = c.back();
-  [[maybe_unused]] decltype(value) slope = 0.0;
-  [[maybe_unused]] decltype(value) half_curvature = 0.0;
+[[nodiscard]] inline real_type<T> polynomial(std::span<const double> c, const T& x) {
+  if (c.empty()) {
+    return 0.0;
+  }
+  const detail::primal_type<T> at = primal(x);
+  detail::primal_type<T> value = c.back();
+  decltype(value) slope = 0.0;
+  decltype(value) half_curvature = 0.0;
 #pragma GCC unroll 12
   for (std::size_t k = c.size() - 1; k > 0; --k) {
     if constexpr (!plain<T>) {
@@ -241,11 +316,7 @@ template <number T>
     }
     value = value * at + c[k - 1];
   }
-  if constexpr (plain<T>) {
-    return value;
-  } else {
-    return chain(x, value, slope, 2.0 * half_curvature);
-  }
+  return chain(x, value, slope, 2.0 * half_curvature);
 }
 
 }  // namespace complik

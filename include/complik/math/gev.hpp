@@ -2,7 +2,6 @@
 
 #include <array>
 #include <complik/math/elementary.hpp>
-#include <limits>
 
 // The map from a generalized extreme value variable to the unit Frechet scale,
 // z = (1 + xi (x - mu)/sigma)^(1/xi), in a form that is smooth through xi = 0.
@@ -35,20 +34,24 @@ template <number T>
 template <number X, number Mu, number Sigma, number Xi>
 [[nodiscard]] inline auto gev_log_frechet(const X& x, const Mu& mu, const Sigma& sigma,
                                           const Xi& xi) {
-  const auto t = (x - mu) / sigma;
-  const auto w = xi * t;
-  return select(w <= -1.0, primal(t) * std::numeric_limits<double>::infinity(),
-                t * detail::log1p_ratio(w));
+  using detail::as_real;
+  const auto t = (as_real(x) - as_real(mu)) / as_real(sigma);
+  const auto w = as_real(xi) * t;
+  auto log_z = t * detail::log1p_ratio(w);
+  if (const auto overflows = w == detail::inf; any(overflows)) [[unlikely]] {
+    log_z = select(overflows, (log(abs(as_real(xi))) + log(abs(t))) / as_real(xi), log_z);
+  }
+  const auto end = primal(t) * detail::inf;
+  return select(w <= -1.0, end, select(primal(t) == end, end, log_z));
 }
 
 /// The GEV log density, minus infinity outside the support.
 template <number X, number Mu, number Sigma, number Xi>
 [[nodiscard]] inline auto gev_log_density(const X& x, const Mu& mu, const Sigma& sigma,
                                           const Xi& xi) {
-  constexpr double outside = std::numeric_limits<double>::infinity();
   const auto log_z = gev_log_frechet(x, mu, sigma, xi);
-  return select(abs(primal(log_z)) >= outside, -outside,
-                -log(sigma) - (1.0 + xi) * log_z - exp(-log_z));
+  return select(abs(primal(log_z)) >= detail::inf, -detail::inf,
+                -log(detail::as_real(sigma)) - (1.0 + detail::as_real(xi)) * log_z - exp(-log_z));
 }
 
 /// The x whose image is exp(log_z).

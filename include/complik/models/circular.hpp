@@ -44,7 +44,7 @@ template <number V, number S>
 /// concentration hypot(kappa, c), and each conditional of the sine model.
 template <number T, number Kappa, number C>
 [[nodiscard]] inline auto tilted_von_mises(const deviation<T>& x, const Kappa& kappa, const C& c) {
-  return c * x.sine - kappa * x.versine - log_bessel_excess(kappa, c) - log_two_pi;
+  return c * x.sine - kappa * x.versine - detail::bessel_excess(kappa, c) - log_two_pi;
 }
 
 /// A von Mises angle about 0, in (-pi, pi). Half of it has a Bingham law, drawn by rejection from

@@ -29,10 +29,11 @@ struct husler_reiss_pair {
     const auto in_tail = w < 0.0;
     const T log_density = log_normal_density(w);
     const T density = exp(log_density);
-    const T ratio = mills_ratio(abs(w));
+    const T ratio = detail::upper_mills_ratio(abs(w));
     const T tail = density * ratio;
 
-    const T near = 1.0 - density * pair.ratio() * mills_ratio(0.5 * locals[0] + spread);
+    const T near =
+        1.0 - density * pair.ratio() * detail::upper_mills_ratio(0.5 * locals[0] + spread);
     const T exponent =
         near * pair.inverse_low + select(in_tail, tail, 1.0 - tail) * pair.inverse_high;
     return exponent_parts{pair.swapped,

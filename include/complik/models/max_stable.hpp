@@ -37,11 +37,6 @@ struct exponent_parts {
   T both = near * far + mixed;  ///< A B + C over the common factor, if a model has no shorter way
 };
 
-template <condition_type Condition, number T>
-exponent_parts(Condition, T, T, T, T, T) -> exponent_parts<Condition, T>;
-template <condition_type Condition, number T>
-exponent_parts(Condition, T, T, T, T, T, T) -> exponent_parts<Condition, T>;
-
 /// Two data in increasing order.
 template <number V>
 struct ordered_pair {

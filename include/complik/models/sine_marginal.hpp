@@ -15,7 +15,7 @@ namespace complik::detail {
 template <number T, number S>
 [[nodiscard]] inline auto sine_kernel(const deviation<T>& x, const S& kappa1, const S& kappa2,
                                       const S& lambda) {
-  return log_bessel_excess(kappa2, lambda * x.sine) - kappa1 * x.versine;
+  return bessel_excess(kappa2, lambda * x.sine) - kappa1 * x.versine;
 }
 
 /// The nodes pi i/N on [0, pi] at which the trapezoidal rule integrates exp k to rounding error.
