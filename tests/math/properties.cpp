@@ -361,6 +361,7 @@ TEST_CASE("derivatives at an edge are their limits") {
   CHECK(parts(cl::pow(at(1e-200), 2.0))[2] == 2);
   CHECK(parts(cl::pow(at(1), std::numeric_limits<int>::min()))[1] == -0x1p31);
   CHECK(parts(cl::sqrt(at(0)))[1] == inf);
+  CHECK(parts(cl::log_scaled_bessel_i0(at(0))) == three{0, -1, 0.5});
   // A datum of 0, or an infinite limit, makes these constant in the parameter.
   CHECK(parts(cl::pow(0.0 / at(3), 0.5 * at(1))) == three{0, 0, 0});
   CHECK(parts(cl::sqrt(0.0 * at(3))) == three{0, 0, 0});

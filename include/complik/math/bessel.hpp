@@ -75,7 +75,7 @@ template <number A, number B>
     const auto limit = select(kappa > abs(primal(c)), -detail::inf, detail::inf + abs(primal(c)));
     excess = select(huge, select(unit < detail::inf, far, limit), excess);
   }
-  return excess - 2.0 * min(kappa, 0.0);
+  return excess - select(kappa < 0.0, 2.0 * kappa, 0.0);
 }
 
 /// log I0(x) - x, for a negative x too.
