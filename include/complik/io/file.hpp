@@ -1,5 +1,9 @@
 #pragma once
 
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
 #include <cerrno>
 #include <complik/core/errors.hpp>
 #include <cstdio>
@@ -7,15 +11,12 @@
 #include <list>
 #include <memory>
 #include <random>
+#include <ranges>
 #include <string>
 #include <string_view>
 #include <system_error>
 #include <utility>
 #include <vector>
-
-#if __has_include(<unistd.h>)
-#include <unistd.h>
-#endif
 
 namespace complik {
 
@@ -52,45 +53,119 @@ using open_file = std::unique_ptr<std::FILE, file_closer>;
   return bytes;
 }
 
-/// A hidden file beside its destination, which it replaces on `commit`. Otherwise it is removed.
+/// A file of a new, hidden name beside another. It is removed with this.
+struct hidden_file {
+  hidden_file() = default;
+  hidden_file(const hidden_file&) = delete;
+  hidden_file& operator=(const hidden_file&) = delete;
+  ~hidden_file() { remove(); }
+
+  /// Null if it cannot be made.
+  [[nodiscard]] open_file create(const std::filesystem::path& beside) {
+    const std::filesystem::path name = name_beside(beside);
+    open_file file(std::fopen(name.c_str(), "wbx"));
+    path = file ? name : "";
+    return file;
+  }
+
+  /// Becomes a second name of that file, if it can.
+  [[nodiscard]] bool link(const std::filesystem::path& file) {
+    const std::filesystem::path name = name_beside(file);
+    path = ::link(file.c_str(), name.c_str()) == 0 ? name : "";
+    return !path.empty();
+  }
+
+  void remove() {
+    std::error_code ignored;
+    std::filesystem::remove(std::exchange(path, {}), ignored);
+  }
+
+  [[nodiscard]] static std::filesystem::path name_beside(const std::filesystem::path& file) {
+    return file.parent_path() / text(".complik-", std::random_device{}(), ".part");
+  }
+
+  std::filesystem::path path;  ///< empty while there is no file
+};
+
+/// Takes a file's place on `commit`, and gives it back on `undo`. Until then nothing has changed.
+///
+/// The new content waits in a hidden file, and is renamed over the old one. Where that would lose
+/// what a shell's `>` keeps (hard links, the owner, a device or pipe), or the folder is read-only,
+/// the file is written in place instead.
 class staged_file {
  public:
-  explicit staged_file(const std::filesystem::path& destination)
-      : destination_(std::filesystem::weakly_canonical(destination)),
-        path_(destination_.parent_path() / text(".complik-", std::random_device{}(), ".part")) {}
-  staged_file(const staged_file&) = delete;
-  staged_file& operator=(const staged_file&) = delete;
-  ~staged_file() {
-    if (std::error_code ignored; created_) {
-      std::filesystem::remove(path_, ignored);
+  /// Throws if the file cannot be written. The content must outlive this.
+  staged_file(const std::filesystem::path& path, std::string_view content)
+      : destination_(path), content_(content) {
+    struct stat old{};
+    existed_ = ::stat(path.c_str(), &old) == 0;
+    check(existed_ ? ::faccessat(AT_FDCWD, path.c_str(), W_OK, AT_EACCESS) == 0 : errno == ENOENT);
+    if (S_ISDIR(old.st_mode)) {
+      refuse("cannot write ", path.string(), ": it is a folder, not a regular file");
+    }
+    is_stream_ = existed_ && !S_ISREG(old.st_mode);
+    if (is_stream_) {
+      return;
+    }
+    while (std::filesystem::is_symlink(destination_)) {  // whether or not its target exists
+      destination_ = destination_.parent_path() / std::filesystem::read_symlink(destination_);
+    }
+    if (!existed_) {
+      write(fresh_.create(destination_), content_);
+    } else if (open_file file = replacement_for(old)) {
+      write(std::move(file), content_);
+    } else {
+      fresh_.remove();
+      old_content_ = read_bytes(destination_, std::string{}.max_size());
     }
   }
 
-  void write(std::string_view content) {
-    const std::filesystem::file_status old = std::filesystem::status(destination_);
-    if (exists(old) && !is_regular_file(old)) {
-      refuse("cannot write ", destination_.string(), ": it exists and is not a regular file");
-    }
-    open_file file(std::fopen(path_.string().c_str(), "wbx"));
-    created_ = file != nullptr;
-    check(created_);
-    if (exists(old)) {
-      std::filesystem::permissions(path_, old.permissions());
-    }
-    check(std::fwrite(content.data(), 1, content.size(), file.get()) == content.size());
-    check(std::fflush(file.get()) == 0);
-#if __has_include(<unistd.h>)
-    check(::fsync(::fileno(file.get())) == 0);
-#endif
-    check(std::fclose(file.release()) == 0);
-  }
+  /// What has gone into a device or a pipe cannot be taken back.
+  [[nodiscard]] bool is_stream() const { return is_stream_; }
 
   void commit() {
-    std::filesystem::rename(path_, destination_);
-    created_ = false;
+    if (fresh_.path.empty()) {
+      open_file file(std::fopen(destination_.c_str(), "wb"));
+      changed_ = file && !is_stream_;
+      write(std::move(file), content_);
+    } else {
+      check(std::rename(fresh_.path.c_str(), destination_.c_str()) == 0);
+      changed_ = true;
+    }
+  }
+
+  void undo() {
+    if (!changed_) {
+      return;
+    }
+    if (!existed_) {
+      check(std::remove(destination_.c_str()) == 0);
+    } else if (kept_.path.empty()) {
+      write(open_file(std::fopen(destination_.c_str(), "wb")), old_content_);
+    } else {
+      std::filesystem::rename(std::exchange(kept_.path, {}), destination_);
+    }
   }
 
  private:
+  /// An empty file that can pass for the old one, which is kept under a second name; or else null.
+  [[nodiscard]] open_file replacement_for(const struct stat& old) {
+    open_file file = old.st_nlink == 1 ? fresh_.create(destination_) : nullptr;
+    if (!file || ::fchown(::fileno(file.get()), old.st_uid, old.st_gid) != 0 ||
+        ::fchmod(::fileno(file.get()), old.st_mode & 07777U) != 0 || !kept_.link(destination_)) {
+      return nullptr;
+    }
+    return file;
+  }
+
+  void write(open_file file, std::string_view bytes) const {
+    check(file != nullptr);
+    check(std::fwrite(bytes.data(), 1, bytes.size(), file.get()) == bytes.size());
+    check(std::fflush(file.get()) == 0);
+    check(is_stream_ || ::fsync(::fileno(file.get())) == 0);
+    check(std::fclose(file.release()) == 0);
+  }
+
   void check(bool succeeded) const {
     if (const int error = errno; !succeeded) {
       throw std::system_error(error, std::generic_category(),
@@ -99,9 +174,30 @@ class staged_file {
   }
 
   std::filesystem::path destination_;
-  std::filesystem::path path_;
-  bool created_ = false;
+  std::string_view content_;
+  hidden_file fresh_;
+  hidden_file kept_;
+  std::string old_content_;  ///< of a file that is written in place
+  bool existed_ = false;
+  bool is_stream_ = false;
+  bool changed_ = false;
 };
+
+/// Commits all the files, or leaves all as they were.
+inline void commit_together(std::list<staged_file>& files) {
+  files.sort(
+      [](const staged_file& a, const staged_file& b) { return !a.is_stream() && b.is_stream(); });
+  try {
+    for (staged_file& file : files) {
+      file.commit();
+    }
+  } catch (...) {
+    for (staged_file& file : files | std::views::reverse) {
+      file.undo();
+    }
+    throw;
+  }
+}
 
 }  // namespace detail
 
@@ -110,18 +206,17 @@ struct file_content {
   std::string content;
 };
 
-/// Writes each file whole or not at all, creating its folder. No earlier file is replaced until all
-/// the new ones are on the disk. Throws `std::system_error` if they cannot be, as on a full disk.
+/// Writes all the files whole, creating their folders, or throws `std::system_error` and leaves all
+/// as they were. Like a shell's `>`, it follows symbolic links, keeps a file's owner, permissions
+/// and other names, and refuses one that is read-only.
 inline void write_files(const std::vector<file_content>& files) {
   std::list<detail::staged_file> staged;
   for (const file_content& file : files) {
     const std::filesystem::path path = std::filesystem::absolute(file.path);
     std::filesystem::create_directories(path.parent_path());
-    staged.emplace_back(path).write(file.content);
+    staged.emplace_back(path, file.content);
   }
-  for (detail::staged_file& file : staged) {
-    file.commit();
-  }
+  detail::commit_together(staged);
 }
 
 inline void write_file(std::filesystem::path path, std::string content) {
