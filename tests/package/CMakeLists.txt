@@ -16,7 +16,8 @@ $<$<BOOL:${folders}>:-isystem \"$<JOIN:${folders},\" -isystem \">\">
 foreach(script snippets mistakes)
   add_test(NAME package.${script}
     COMMAND ${CMAKE_COMMAND} -DROOT=${PROJECT_SOURCE_DIR} -DCOMPILER=${CMAKE_CXX_COMPILER}
-            -DFLAGS=${flags} -P ${CMAKE_CURRENT_SOURCE_DIR}/${script}.cmake)
+            -DFLAGS=${flags} -DALL_ERRORS=$<$<STREQUAL:${CMAKE_CXX_COMPILER_ID},Clang>:-ferror-limit=0>
+            -P ${CMAKE_CURRENT_SOURCE_DIR}/${script}.cmake)
 endforeach()
 
 add_test(NAME package.flags

@@ -4,27 +4,34 @@ cmake_minimum_required(VERSION 4.4)
 
 set(ENV{LC_ALL} C)
 
-# Sets `errors` to the number of errors, and `output`.
-macro(compile mistake)
-  execute_process(COMMAND "${COMPILER}" "@${FLAGS}" -fsyntax-only -D${mistake}
-                          "${CMAKE_CURRENT_LIST_DIR}/mistakes.cpp" ERROR_VARIABLE output)
-  string(REGEX MATCHALL "error: " errors "${output}")
-  list(LENGTH errors errors)
+# Sets `output`, and `errors` to the list of its error lines.
+macro(compile file)
+  execute_process(COMMAND "${COMPILER}" "@${FLAGS}" -fsyntax-only ${ARGN}
+                          "${CMAKE_CURRENT_LIST_DIR}/${file}" ERROR_VARIABLE output)
+  string(REGEX REPLACE "[][;]" " " errors "${output}")
+  string(REGEX MATCHALL "error: [^\n]*" errors "${errors}")
 endmacro()
 
 function(expect mistake most_errors sentence)
-  compile(${mistake})
-  if(errors GREATER most_errors OR NOT output MATCHES "${sentence}")
+  compile(mistakes.cpp -D${mistake})
+  list(LENGTH errors count)
+  if(count GREATER most_errors OR NOT output MATCHES "${sentence}")
     message(SEND_ERROR "${mistake}: expected '${sentence}' in at most ${most_errors} errors:\n${output}")
   endif()
 endfunction()
 
 expect(NONE 0 "^$")
-expect(MISNAMED 1 "error: [^\n]*complik: a pairwise likelihood needs the model's member pair")
-expect(NOT_CONST 1 "error: [^\n]*pair\\(x, y, theta\\) const")
-expect(TAKES_DOUBLES 1 "error: [^\n]*must take and return auto")
 expect(BRANCH 1 "error: [^\n]*use complik::select")
-expect(NO_MARGIN 1 "error: [^\n]*needs the model's member margin")
-# The compiler reports these two itself, at the user's line, in up to three parts.
+# The compiler reports this itself, at the user's line, in up to three parts.
 expect(STD_LOG 3 "mistakes.cpp:[0-9:]* error: no matching function for call to 'log")
-expect(NO_PARAMETERS 3 "model.parameters\\(\\)")
+
+compile(slips.cpp ${ALL_ERRORS})
+file(READ "${CMAKE_CURRENT_LIST_DIR}/slips.cpp" source)
+string(REGEX MATCHALL "// says [^\n]*" sentences "${source}")
+list(TRANSFORM sentences REPLACE "^// says " "")
+foreach(sentence error IN ZIP_LISTS sentences errors)
+  string(FIND "${error}" "${sentence}" place)
+  if(NOT sentence OR place EQUAL -1 OR NOT error MATCHES "complik: ")
+    message(FATAL_ERROR "slips.cpp: expected '${sentence}' but found '${error}':\n${output}")
+  endif()
+endforeach()

@@ -93,7 +93,7 @@ template <class Model, class V, class S>
 concept callable_field = requires(const Model& model, datum<Model, V> y, promoted<V, S> predictor,
                                   std::array<S, own_count<Model>> own) {
   { model.statistic(y, own_constants(model, own)) } -> number;
-  { model.given(y, predictor, own_constants(model, own)) } -> number;
+  { model.given(y, predictor, own_constants(model, own)) } -> row_value<row_density::conditional>;
 };
 
 }  // namespace detail

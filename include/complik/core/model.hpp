@@ -3,6 +3,7 @@
 #include <Eigen/Core>
 #include <array>
 #include <complik/core/errors.hpp>
+#include <complik/core/member_names.hpp>
 #include <complik/core/parameter.hpp>
 #include <complik/core/random.hpp>
 #include <concepts>
@@ -95,10 +96,10 @@ inline constexpr int array_size<std::array<T, N>> = N;
 
 template <model_type Model>
 [[nodiscard]] auto declared_parameters(const Model& model, const variable_names& names) {
-  if constexpr (requires { model.parameters(); }) {
-    return model.parameters();
-  } else {
+  if constexpr (requires { model.parameters(names); }) {
     return model.parameters(names);
+  } else {
+    return model.parameters();
   }
 }
 
@@ -107,13 +108,38 @@ template <model_type Model>
 inline constexpr int parameter_count =
     array_size<decltype(declared_parameters(std::declval<const Model&>(), {}))>;
 
+template <class M>
+concept has_admits = requires(M& model, const Eigen::VectorXd& theta) {
+  { +model.admits(theta) } -> std::integral;
+};
+
+/// Whether the model's `admits` is right or absent; if not, compilation stops with why.
+template <model_type Model>
+consteval bool has_sound_admits() {
+  constexpr bool sound = has_admits<const Model> || !(declares::admits<Model> || has_admits<Model>);
+  static_assert(sound,
+                "complik: the model's admits must be bool admits(const Eigen::VectorXd& theta) "
+                "const (see docs/writing-a-model.md)");
+  return sound;
+}
+
 /// Whether theta meets the constraints that go beyond each parameter's own domain.
 template <model_type Model>
 [[nodiscard]] bool admits(const Model& model, const Eigen::VectorXd& theta) {
-  if constexpr (requires { model.admits(theta); }) {
+  if constexpr (has_sound_admits<Model>() && has_admits<const Model>) {
     return model.admits(theta);
   }
   return true;
+}
+
+/// An entry of theta that a model's member has named. Throws if there is none such.
+template <printable... Words>
+Index checked_entry(Index entry, Index parameters, const Words&... member) {
+  if (entry < 0 || entry >= parameters) {
+    refuse(member..., " gives entry ", entry, " of theta, which has ", parameters,
+           "; entries count from 0");
+  }
+  return entry;
 }
 
 }  // namespace detail
@@ -145,7 +171,16 @@ template <simulable_model Model>
   if (!admits(model, theta)) {
     refuse("simulate: the values of ", list_names(parameters), " do not together define a model");
   }
-  return model.simulate(theta, rows, variables, random);
+  const generator before = random;
+  Eigen::MatrixXd y = model.simulate(theta, rows, variables, random);
+  if (random == before) {  // the model drew from a copy, whose numbers must not come again
+    random = make_generator(random());
+  }
+  if (y.rows() != rows || y.cols() != variables) {
+    refuse("simulate: the model returned ", y.rows(), " rows of ", y.cols(), " variables, but ",
+           rows, " rows of ", variables, " were asked for");
+  }
+  return y;
 }
 
 }  // namespace detail

@@ -26,9 +26,12 @@ template <model_type Model>
   }
 }
 
+template <model_type Model>
+using prepared = decltype(prepare(std::declval<Model>(), 0.0, 0));
+
 /// The numbers that a model's `prepare` makes of a datum; 0 if it leaves data as they are.
 template <model_type Model>
-inline constexpr int prepared_size = array_size<decltype(prepare(std::declval<Model>(), 0.0, 0))>;
+inline constexpr int prepared_size = array_size<prepared<Model>>;
 
 /// What a density receives for one variable.
 template <model_type Model, number V>
@@ -57,14 +60,29 @@ template <model_type Model>
   }
 }
 
-/// The sizes and types that pass between a model's stages for pairs.
+/// A density in single precision or in whole numbers would be a staircase in theta.
+template <class T>
+concept precise = !std::is_arithmetic_v<T> || (std::floating_point<T> && !std::same_as<T, float>);
+
+template <class T>
+concept pair_value = log_value<T> && precise<T>;
+
+/// The sizes of what a model's `pair_locals` receives.
 template <model_type Model>
-struct pair_stages {
+struct pair_inputs {
   static constexpr int chosen = array_size<decltype(pair_parameters(std::declval<Model>(), 0, 0))>;
   /// The entries of theta that a pair depends on; 0 for all of a run-time number.
   static constexpr int touched = chosen > 0 ? chosen : parameter_count<Model>;
   static constexpr int covariates =
       array_size<decltype(pair_covariates(std::declval<Model>(), 0, 0))>;
+};
+
+/// The sizes and types that pass between a model's stages for pairs.
+template <model_type Model>
+struct pair_stages : pair_inputs<Model> {
+  using pair_inputs<Model>::chosen;
+  using pair_inputs<Model>::touched;
+  using pair_inputs<Model>::covariates;
 
   static constexpr bool has_locals =
       requires(const Model& model, argument_view<double, touched> theta,
@@ -95,10 +113,7 @@ struct pair_stages {
       if constexpr (chosen > 0) {
         entry = pair_parameters(model, i, j)[s];
       }
-      if (entry >= theta.size()) {
-        refuse("the pair (", i, ", ", j, ") needs entry ", entry, " of theta, which has ",
-               theta.size());
-      }
+      checked_entry(entry, theta.size(), "the pair (", i, ", ", j, ")");
       if constexpr (touched > 0) {
         entries[s] = theta[entry];
       }
@@ -125,9 +140,10 @@ struct pair_stages {
   template <number V, number S>
   static constexpr bool callable =
       requires(const Model& model, datum<Model, V> x, argument_view<S, locals> at) {
-        { model.pair(x, x, at) } -> log_value;
+        requires !has_constants;
+        { model.pair(x, x, at) } -> pair_value;
       } || requires(const Model& model, datum<Model, V> x, argument_view<S, locals> at) {
-        { model.pair(x, x, at, model.pair_constants(at)) } -> log_value;
+        { model.pair(x, x, at, model.pair_constants(at)) } -> pair_value;
       };
 
   template <std::copyable Datum, std::copyable Locals, std::destructible Constants>
@@ -143,6 +159,10 @@ struct pair_stages {
 
 /// The densities that read a list of variables.
 enum class row_density { joint, conditional, margin };
+
+/// A uniform margin may return a bare 0.
+template <class T, row_density Kind>
+concept row_value = number<T> && (precise<T> || (Kind == row_density::margin && std::integral<T>));
 
 template <model_type Model, row_density Kind>
 struct row_stages {
@@ -197,7 +217,7 @@ struct row_stages {
   template <number V, number S>
   static constexpr bool callable =
       requires(const Model& model, std::span<const datum<Model, V>> y, theta_type<S> theta) {
-        { density(model, y, 0, theta, constants_of<S>(model, theta, {})) } -> number;
+        { density(model, y, 0, theta, constants_of<S>(model, theta, {})) } -> row_value<Kind>;
       };
 };
 

@@ -5,7 +5,9 @@
 #include <cmath>
 #include <complik/core/errors.hpp>
 #include <complik/core/model.hpp>
+#include <complik/core/priors.hpp>
 #include <concepts>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -50,6 +52,11 @@ inline void check_not_infinite(const char* caller, const Eigen::MatrixXd& y, Ind
                     [](double a, double b) { return a == b || (std::isnan(a) && std::isnan(b)); });
 }
 
+[[nodiscard]] inline std::string_view view_of(std::string_view words) { return words; }
+[[nodiscard]] inline std::string_view view_of(const char* words) {
+  return words != nullptr ? words : "";
+}
+
 template <model_type Model>
 void check_support(const char* caller, const Model& model, const Eigen::MatrixXd& y) {
   for (Index j = 0; j < y.cols(); ++j) {
@@ -57,12 +64,55 @@ void check_support(const char* caller, const Model& model, const Eigen::MatrixXd
       check_not_infinite(caller, y, i, j);
       if constexpr (requires { model.outside_support(0.0, j); }) {
         if (!std::isnan(y(i, j))) {
-          if (const auto cause = model.outside_support(y(i, j), j); !cause.empty()) {
+          if (const auto cause = model.outside_support(y(i, j), j); !view_of(cause).empty()) {
             throw data_error(caller, i, j, text(y(i, j), " is outside the support: ", cause));
           }
         }
       }
     }
+  }
+}
+
+/// The model's starting values for data y, if it has any. Throws unless each is a whole theta.
+template <model_type Model>
+[[nodiscard]] std::vector<Eigen::VectorXd> model_starts(const Model& model,
+                                                        const Eigen::MatrixXd& y,
+                                                        std::span<const parameter> parameters) {
+  std::vector<Eigen::VectorXd> points;
+  if constexpr (requires { model.starts(y); }) {
+    points = model.starts(y);
+  }
+  for (const Eigen::VectorXd& point : points) {
+    check_size("the model's starts", parameters, point);
+  }
+  return points;
+}
+
+/// The model's default prior, if it has one. Throws unless that has a factor for each parameter.
+template <model_type Model>
+[[nodiscard]] std::vector<scalar_prior> model_prior(const Model& model, const Eigen::MatrixXd& y,
+                                                    std::span<const parameter> parameters) {
+  std::vector<scalar_prior> factors;
+  if constexpr (requires { model.default_prior(y); }) {
+    factors = model.default_prior(y);
+  }
+  if (!factors.empty() && factors.size() != parameters.size()) {
+    refuse("the model's default_prior has ", factors.size(), " factors but there are ",
+           parameters.size(), " parameters (", list_names(parameters), ")");
+  }
+  return factors;
+}
+
+/// Throws unless what a model's `condense` returned can stand for rows of this many variables.
+inline void check_condensed(const weighted_rows& fewer, Index variables) {
+  if (fewer.y.rows() == 0 || fewer.y.cols() != variables ||
+      fewer.weights.size() != fewer.y.rows()) {
+    refuse("the model's condense returned ", fewer.y.rows(), " rows of ", fewer.y.cols(),
+           " columns and ", fewer.weights.size(), " weights; it must return rows of ", variables,
+           " columns, and a weight for each");
+  }
+  if (!fewer.y.allFinite() || !fewer.weights.allFinite()) {
+    refuse("the model's condense returned a value or a weight that is not finite");
   }
 }
 

@@ -166,10 +166,6 @@ template <model_type Model>
 [[nodiscard]] scheme composite_scheme(const Model& model, const Eigen::MatrixXd& y,
                                       const std::vector<component>& given,
                                       const composite_options& options) {
-  static_assert(
-      joint_model<Model> || pair_model<Model> || margin_model<Model> || conditional_model<Model>,
-      "complik: composite_likelihood needs one of the model's members joint, pair, margin and "
-      "conditional (see docs/writing-a-model.md); a Markov field takes full_conditional");
   scheme terms = begin_scheme("composite_likelihood", model, y, options.names);
   std::vector<component> list = checked_components(terms.name, given, terms.variables);
   density_sum<Model> complete(y.cols());
@@ -203,14 +199,17 @@ template <model_type Model>
 /// The sum over rows and components of w log f(y_A | y_B): equation (7) of Mardia et al. (2009),
 /// with the weights of equation (1.1) of Pauli et al. (2011). A missing cell in A removes the term
 /// from its row. One in B is marginalized out, or removes the term if the model cannot do that.
-template <model_type Model>
-class composite_likelihood : public model_likelihood<Model> {
+template <std::destructible Model>
+class composite_likelihood
+    : public model_likelihood<detail::checked_model<Model, detail::serves_components<Model>>> {
+  using checked = detail::checked_model<Model, detail::serves_components<Model>>;
+
  public:
   composite_likelihood(const Model& model, const Eigen::MatrixXd& y,
                        const std::vector<component>& components,
                        const composite_options& options = {})
-      : model_likelihood<Model>(model, detail::composite_scheme(model, y, components, options), y) {
-  }
+      : model_likelihood<checked>(
+            model, detail::composite_scheme<checked>(model, y, components, options), y) {}
 };
 
 }  // namespace complik

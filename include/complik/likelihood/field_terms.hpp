@@ -18,18 +18,12 @@ namespace complik::detail {
 template <field_model Model>
 [[nodiscard]] field_layout layout_of(const Model& model, Index variables, Index parameters) {
   field_layout layout{graph_of(model.couplings(variables), variables), own_count<Model>, {}};
-  const auto checked = [parameters](const char* member, Index entry) {
-    if (entry < 0 || entry >= parameters) {
-      refuse(member, " gives entry ", entry, " of theta, which has ", parameters);
-    }
-    return entry;
-  };
   for (Index j = 0; j < variables; ++j) {
     for (const Index entry : model.own_parameters(j, variables)) {
-      layout.own_entries.push_back(checked("own_parameters", entry));
+      layout.own_entries.push_back(checked_entry(entry, parameters, "own_parameters"));
     }
     for (const field_neighbor& other : layout.graph[j]) {
-      checked("couplings", other.entry);
+      checked_entry(other.entry, parameters, "couplings");
     }
   }
   return layout;

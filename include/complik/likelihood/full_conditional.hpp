@@ -63,20 +63,13 @@ template <model_type Model>
   constexpr row_density kind =
       conditional_model<Model> ? row_density::conditional : row_density::joint;
   if constexpr (field_model<Model>) {
-    static_assert(!generic_model<Model> || callable_field<Model, pack, dual<double, 1, 1>>,
-                  "complik: the model says generic = true, so statistic and given must take and "
-                  "return auto, not double (see docs/fields-and-tables.md)");
     terms.build = [model, weights,
                    layout = std::make_shared<const field_layout>(
                        layout_of(model, y.cols(), std::ssize(terms.parameters)))](
                       const weighted_rows& rows, std::optional<Index>) {
       return field_term_sets(model, rows, layout, weights);
     };
-  } else if constexpr (!conditional_model<Model> && !subset_model<Model>) {
-    static_assert(conditional_model<Model>,
-                  "complik: full_conditional needs the model's member conditional(y, j, theta) "
-                  "const, the log density of y[j] given the rest (see docs/writing-a-model.md)");
-  } else if constexpr (keeps_generic_promise<Model, kind>()) {
+  } else {
     terms.build = [model, weights, d = std::ssize(terms.parameters)](const weighted_rows& rows,
                                                                      std::optional<Index>) {
       term_sets sets;
@@ -97,12 +90,16 @@ template <model_type Model>
 /// The sum over rows and variables of w_j log f(y_j | the rest): Besag's pseudolikelihood. With a
 /// closed model the rest are the variables observed in that row; a Markov field (core/field.hpp)
 /// drops the terms of a missing cell and of its neighbors; any other model leaves out the row.
-template <model_type Model>
-class full_conditional : public model_likelihood<Model> {
+template <std::destructible Model>
+class full_conditional
+    : public model_likelihood<detail::checked_model<Model, detail::serves_conditionals<Model>>> {
+  using checked = detail::checked_model<Model, detail::serves_conditionals<Model>>;
+
  public:
   full_conditional(const Model& model, const Eigen::MatrixXd& y,
                    const full_conditional_options& options = {})
-      : model_likelihood<Model>(model, detail::full_conditional_scheme(model, y, options), y) {}
+      : model_likelihood<checked>(model,
+                                  detail::full_conditional_scheme<checked>(model, y, options), y) {}
 };
 
 }  // namespace complik

@@ -19,42 +19,22 @@ struct full_likelihood_options {
 
 namespace detail {
 
-/// Whether a model that calls itself generic can in fact take packs and duals in this density.
-template <model_type Model, row_density Kind>
-consteval bool keeps_generic_promise() {
-  if constexpr (generic_model<Model>) {
-    constexpr bool kept = row_stages<Model, Kind>::template callable<pack, dual<double, 1, 1>>;
-    static_assert(kept,
-                  "complik: the model says generic = true, so its densities must take and return "
-                  "auto, not double, and call complik::log, not std::log, and so on (see "
-                  "docs/writing-a-model.md)");
-    return kept;
-  }
-  return true;
-}
-
 template <model_type Model>
 [[nodiscard]] scheme full_scheme(const Model& model, const Eigen::MatrixXd& y,
                                  const full_likelihood_options& options) {
   scheme terms = begin_scheme("full_likelihood", model, y, options.names);
   const double weight =
       checked_weights(terms.name, {options.weight}, 1, [](Index) { return "the row"; })[0];
-  if constexpr (!joint_model<Model>) {
-    static_assert(joint_model<Model>,
-                  "complik: full_likelihood needs the model's member joint(y, theta) const, the "
-                  "log density of a row (see docs/writing-a-model.md)");
-  } else if constexpr (keeps_generic_promise<Model, row_density::joint>()) {
-    terms.build = [model, weight, d = std::ssize(terms.parameters)](const weighted_rows& rows,
-                                                                    std::optional<Index>) {
-      term_sets sets;
-      for (pattern& group : usable_patterns<Model>(rows.y)) {
-        append_row_terms<row_density::joint>(
-            sets, model, std::make_shared<const table>(model, rows, std::move(group.rows)),
-            {{std::move(group.variables), {{0, weight}}}}, d);
-      }
-      return sets;
-    };
-  }
+  terms.build = [model, weight, d = std::ssize(terms.parameters)](const weighted_rows& rows,
+                                                                  std::optional<Index>) {
+    term_sets sets;
+    for (pattern& group : usable_patterns<Model>(rows.y)) {
+      append_row_terms<row_density::joint>(
+          sets, model, std::make_shared<const table>(model, rows, std::move(group.rows)),
+          {{std::move(group.variables), {{0, weight}}}}, d);
+    }
+    return sets;
+  };
   return terms;
 }
 
@@ -62,12 +42,15 @@ template <model_type Model>
 
 /// The sum over rows of log f(y). A closed model gives a row with missing cells the density of
 /// the rest; any other leaves the row out. Covariates are further columns that `joint` reads.
-template <model_type Model>
-class full_likelihood : public model_likelihood<Model> {
+template <std::destructible Model>
+class full_likelihood
+    : public model_likelihood<detail::checked_model<Model, detail::serves_joint<Model>>> {
+  using checked = detail::checked_model<Model, detail::serves_joint<Model>>;
+
  public:
   full_likelihood(const Model& model, const Eigen::MatrixXd& y,
                   const full_likelihood_options& options = {})
-      : model_likelihood<Model>(model, detail::full_scheme(model, y, options), y) {}
+      : model_likelihood<checked>(model, detail::full_scheme<checked>(model, y, options), y) {}
 };
 
 }  // namespace complik

@@ -10,6 +10,7 @@
 #include <complik/likelihood/checks.hpp>
 #include <complik/likelihood/finite_differences.hpp>
 #include <complik/likelihood/loop.hpp>
+#include <complik/likelihood/model_slips.hpp>
 #include <functional>
 #include <memory>
 #include <optional>
@@ -122,18 +123,14 @@ class model_likelihood {
     requires simulable_model<Model>
   {
     Eigen::MatrixXd y = detail::simulate(model(), theta, rows(), data().cols(), random);
-    detail::check_shape("simulate", y, data().cols());
-    for (Index k = 0; k < std::min(y.size(), data().size()); ++k) {
+    for (Index k = 0; k < y.size(); ++k) {
       y(k) = std::isnan(data()(k)) ? data()(k) : y(k);
     }
     return y;
   }
 
   [[nodiscard]] std::vector<Eigen::VectorXd> starts() const {
-    if constexpr (requires { model().starts(data()); }) {
-      return model().starts(data());
-    }
-    return {};
+    return detail::model_starts(model(), data(), parameters());
   }
 
   /// Throws if the data fail one of these checks.
@@ -142,10 +139,7 @@ class model_likelihood {
   }
 
   [[nodiscard]] std::vector<scalar_prior> default_prior() const {
-    if constexpr (requires { model().default_prior(data()); }) {
-      return model().default_prior(data());
-    }
-    return {};
+    return detail::model_prior(model(), data(), parameters());
   }
 
   [[nodiscard]] std::vector<std::string> warnings() const {
@@ -203,6 +197,7 @@ class model_likelihood {
         return std::nullopt;
       }
       const weighted_rows fewer = model_->condense(detail::take_rows(y, rows[0]));
+      detail::check_condensed(fewer, y.cols());
       if (2 * (fewer.y.rows() + std::ssize(rows[1])) > y.rows()) {
         return std::nullopt;
       }

@@ -36,11 +36,7 @@ class pair_list {
       }
       if constexpr (pair_stages<Model>::chosen > 0) {
         for (const Index entry : model.pair_parameters(i, j)) {
-          if (entry < 0 || entry >= parameters) {
-            refuse("pair_parameters(", i, ", ", j, ") gives entry ", entry, " of theta, which has ",
-                   parameters);
-          }
-          touched_.push_back(entry);
+          touched_.push_back(checked_entry(entry, parameters, "pair_parameters(", i, ", ", j, ")"));
         }
       }
     }

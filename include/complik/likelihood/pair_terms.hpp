@@ -36,11 +36,6 @@ class pair_terms final : public term_set {
   using stages = pair_stages<Model>;
   static constexpr int K = stages::locals;
 
-  static_assert(!generic_model<Model> || (K >= 1 && K <= accumulator::most_locals),
-                "complik: a generic pair density takes at most 9 parameters, counted at compile "
-                "time: return a std::array from parameters(), or add pair_parameters or "
-                "pair_locals (see docs/writing-a-model.md)");
-
  public:
   pair_terms(Model model, std::shared_ptr<const table> data, std::shared_ptr<const pair_list> pairs)
       : term_set(std::move(data), pairs->size(), pairs->size()),

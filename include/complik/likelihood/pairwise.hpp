@@ -58,79 +58,62 @@ void append_pairs(term_sets& sets, const Model& model, const std::shared_ptr<con
   return margins;
 }
 
-/// Whether the model has what a pairwise likelihood needs; if not, compilation stops with why.
-template <model_type Model, bool Conditional>
-consteval bool has_pairwise_densities() {
-  if constexpr (!pair_model<Model> && !subset_model<Model>) {
-    static_assert(
-        pair_model<Model>,
-        "complik: a pairwise likelihood needs the model's member pair(x, y, theta) const, "
-        "which returns a log density (see docs/writing-a-model.md)");
-  } else if constexpr (generic_model<Model> && pair_model<Model> &&
-                       !pair_stages<Model>::template callable<pack, dual<double, 1, 1>>) {
-    static_assert(
-        !generic_model<Model>,
-        "complik: the model says generic = true, so pair must take and return auto, not "
-        "double, and call complik::log, not std::log, and so on (see docs/writing-a-model.md)");
-  } else if constexpr (Conditional && !margin_model<Model> && !subset_model<Model>) {
-    static_assert(margin_model<Model>,
-                  "complik: pairwise_conditional also needs the model's member margin(x, j, theta) "
-                  "const, the log density of variable j (see docs/writing-a-model.md)");
-  } else {
-    return true;
-  }
-  return false;
-}
-
 /// Both conditionals of a pair add up to twice the pair less its two margins.
 template <bool Conditional, model_type Model>
 [[nodiscard]] scheme pairwise_scheme(const char* name, const Model& model, const Eigen::MatrixXd& y,
                                      const pairwise_options& options) {
   scheme terms = begin_scheme(name, model, y, options.names);
-  if constexpr (has_pairwise_densities<Model, Conditional>()) {
-    const Index d = std::ssize(terms.parameters);
-    std::vector<weighted_pair> chosen = checked_pairs(name, options, terms.variables);
-    for (weighted_pair& pair : chosen) {
-      pair.weight *= Conditional ? 2 : 1;
-    }
-    terms.build = [model, d, all = std::make_shared<const pair_list>(model, std::move(chosen), d)](
-                      const weighted_rows& rows, std::optional<Index> focus) {
-      const auto pairs =
-          focus ? std::make_shared<const pair_list>(model, pairs_with(*all, *focus), d) : all;
-      const auto data = whole_table(model, rows);
-      term_sets sets;
-      append_pairs(sets, model, data, pairs, d);
-      if constexpr (Conditional) {
-        constexpr row_density kind = margin_model<Model> ? row_density::margin : row_density::joint;
-        append_row_terms<kind>(sets, model, data,
-                               conditioning_margins(*data, *pairs, rows.y.cols()), d);
-      }
-      return sets;
-    };
+  const Index d = std::ssize(terms.parameters);
+  std::vector<weighted_pair> chosen = checked_pairs(name, options, terms.variables);
+  for (weighted_pair& pair : chosen) {
+    pair.weight *= Conditional ? 2 : 1;
   }
+  terms.build = [model, d, all = std::make_shared<const pair_list>(model, std::move(chosen), d)](
+                    const weighted_rows& rows, std::optional<Index> focus) {
+    const auto pairs =
+        focus ? std::make_shared<const pair_list>(model, pairs_with(*all, *focus), d) : all;
+    const auto data = whole_table(model, rows);
+    term_sets sets;
+    append_pairs(sets, model, data, pairs, d);
+    if constexpr (Conditional) {
+      constexpr row_density kind = margin_model<Model> ? row_density::margin : row_density::joint;
+      append_row_terms<kind>(sets, model, data, conditioning_margins(*data, *pairs, rows.y.cols()),
+                             d);
+    }
+    return sets;
+  };
   return terms;
 }
 
 }  // namespace detail
 
 /// The sum over rows and pairs of w_ij log f(y_i, y_j).
-template <model_type Model>
-class pairwise_marginal : public model_likelihood<Model> {
+template <std::destructible Model>
+class pairwise_marginal
+    : public model_likelihood<detail::checked_model<Model, detail::serves_pairs<Model>>> {
+  using checked = detail::checked_model<Model, detail::serves_pairs<Model>>;
+
  public:
   pairwise_marginal(const Model& model, const Eigen::MatrixXd& y,
                     const pairwise_options& options = {})
-      : model_likelihood<Model>(
-            model, detail::pairwise_scheme<false>("pairwise_marginal", model, y, options), y) {}
+      : model_likelihood<checked>(
+            model, detail::pairwise_scheme<false, checked>("pairwise_marginal", model, y, options),
+            y) {}
 };
 
 /// The sum over rows and pairs of w_ij [log f(y_i | y_j) + log f(y_j | y_i)].
-template <model_type Model>
-class pairwise_conditional : public model_likelihood<Model> {
+template <std::destructible Model>
+class pairwise_conditional
+    : public model_likelihood<
+          detail::checked_model<Model, detail::serves_pairs_and_margins<Model>>> {
+  using checked = detail::checked_model<Model, detail::serves_pairs_and_margins<Model>>;
+
  public:
   pairwise_conditional(const Model& model, const Eigen::MatrixXd& y,
                        const pairwise_options& options = {})
-      : model_likelihood<Model>(
-            model, detail::pairwise_scheme<true>("pairwise_conditional", model, y, options), y) {}
+      : model_likelihood<checked>(
+            model,
+            detail::pairwise_scheme<true, checked>("pairwise_conditional", model, y, options), y) {}
 };
 
 }  // namespace complik

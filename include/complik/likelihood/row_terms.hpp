@@ -55,7 +55,13 @@ class row_terms final : public term_set {
         components_(std::move(components)) {
     if constexpr (requires(std::span<const Index> set) { model_.row_parameters(set); }) {
       for (const row_component& component : components_) {
-        touched_.push_back(model_.row_parameters(std::span(component.variables)));
+        std::vector<Index>& entries = touched_.emplace_back();
+        for (const Index entry : model_.row_parameters(std::span(component.variables))) {
+          entries.push_back(checked_entry(entry, parameters, "row_parameters"));
+        }
+        // An entry that was listed twice would have its derivatives added twice.
+        std::ranges::sort(entries);
+        entries.erase(std::unique(entries.begin(), entries.end()), entries.end());
       }
     } else {
       touched_.push_back(index_range(parameters));

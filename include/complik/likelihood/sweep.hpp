@@ -78,7 +78,7 @@ class arguments {
 
  private:
   std::conditional_t<Count == 0, boost::container::small_vector<S, 8>, std::array<S, Count>>
-      values_;
+      values_{};
 };
 
 }  // namespace complik::detail

@@ -56,12 +56,12 @@ class table {
       const double filler = any_observed(data.y, j);
       for (Index i = 0; i < values_.rows(); ++i) {
         const bool real = i < rows() && observed(j)[i] != 0;
-        const auto prepared = prepare(model, real ? data.y(source_[i], j) : filler, j);
+        const auto numbers = prepare(model, real ? data.y(source_[i], j) : filler, j);
         if constexpr (prepared_size<Model> == 0) {
-          values_(i, j) = prepared;
+          values_(i, j) = numbers;
         } else {
           for (int k = 0; k < width_; ++k) {
-            values_(i, width_ * j + k) = prepared[k];
+            values_(i, width_ * j + k) = numbers[k];
           }
         }
       }

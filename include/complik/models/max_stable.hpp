@@ -89,6 +89,13 @@ struct ordered_pair {
 /// model is, except that in place of `pair` it has `parts`, which returns `exponent_parts`.
 template <model_type Dependence>
 class max_stable : public Dependence {
+  static_assert(
+      !(detail::declares::prepare<Dependence> || detail::declares::pair<Dependence> ||
+        detail::declares::margin<Dependence> || detail::declares::outside_support<Dependence> ||
+        detail::declares::check_scale<Dependence>),
+      "complik: max_stable supplies prepare, pair, margin, outside_support and check_scale, which "
+      "would hide those of the dependence; remove them (see docs/writing-a-model.md)");
+
  public:
   using Dependence::Dependence;
 
