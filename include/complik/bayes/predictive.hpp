@@ -10,6 +10,7 @@
 #include <complik/mcmc/draws.hpp>
 #include <complik/mcmc/sampler.hpp>
 #include <cstdint>
+#include <span>
 #include <vector>
 
 namespace complik {
@@ -36,6 +37,16 @@ inline void check_predictive(const draws& sample, Index count, Index size) {
   }
 }
 
+/// The model of these rows. Only one with covariates in time tells its rows apart.
+template <simulable_model Model>
+[[nodiscard]] decltype(auto) model_of_rows(const Model& model, std::span<const Index> rows) {
+  if constexpr (requires { model.at_rows(rows); }) {
+    return model.at_rows(rows);
+  } else {
+    return model;
+  }
+}
+
 }  // namespace detail
 
 /// Replicates of the likelihood's data, with its shape and missing cells, each simulated at
@@ -53,7 +64,8 @@ template <deferred = void>
 }
 
 /// Rows from the posterior predictive distribution of one new observation: each is simulated at
-/// another draw of theta. The draws must hold all of the model's parameters.
+/// another draw of theta. The draws must hold all of the model's parameters. If it has time
+/// covariates for n rows, row i has those of row i mod n.
 template <simulable_model Model>
 [[nodiscard]] Eigen::MatrixXd predict(const Model& model, const draws& sample,
                                       const simulation_options& options) {
@@ -63,11 +75,15 @@ template <simulable_model Model>
   // Rows that share a draw are simulated together.
   const Index count = std::min(options.rows, sample.matrix().rows());
   for (Index b = 0; b < count; ++b) {
-    const Index rows = (options.rows - b + count - 1) / count;
-    const Eigen::MatrixXd drawn = detail::simulate(model, detail::spaced_draw(sample, b, count),
-                                                   rows, options.variables, random);
-    for (Index i = 0; i < rows; ++i) {
-      y.row(b + i * count) = drawn.row(i);
+    std::vector<Index> rows;
+    for (Index i = b; i < options.rows; i += count) {
+      rows.push_back(i);
+    }
+    const Eigen::MatrixXd drawn =
+        detail::simulate(detail::model_of_rows(model, rows), detail::spaced_draw(sample, b, count),
+                         std::ssize(rows), options.variables, random);
+    for (Index k = 0; k < drawn.rows(); ++k) {
+      y.row(rows[k]) = drawn.row(k);
     }
   }
   return y;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <array>
 #include <complik/core/model.hpp>
 #include <complik/core/priors.hpp>
@@ -8,6 +9,7 @@
 #include <complik/math/linear_algebra.hpp>
 #include <numbers>
 #include <optional>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -77,6 +79,34 @@ class gev_regression {
 
   [[nodiscard]] const std::vector<term>& terms() const { return terms_; }
   [[nodiscard]] Index size() const { return std::ssize(terms_); }
+
+  /// Whether the location (0), log scale (1) or shape (2) can differ between columns, or rows.
+  [[nodiscard]] bool varies_by_site(int predictor) const {
+    return std::ranges::any_of(terms_, [&](const term& entry) {
+      return entry.predictor == predictor && entry.sites.minCoeff() < entry.sites.maxCoeff();
+    });
+  }
+  [[nodiscard]] bool varies_in_time(int predictor) const {
+    return std::ranges::any_of(terms_, [&](const term& entry) {
+      return entry.predictor == predictor && entry.times.size() > 0;
+    });
+  }
+
+  /// The same regression, whose row k is this one's `rows[k]`. After the last comes the first
+  /// again.
+  [[nodiscard]] gev_regression at_rows(std::span<const Index> rows) const {
+    gev_regression moved = *this;
+    for (term& entry : moved.terms_) {
+      if (const Eigen::VectorXd times = entry.times; times.size() > 0) {
+        entry.times.resize(std::ssize(rows));
+        for (Index k = 0; k < entry.times.size(); ++k) {
+          entry.times[k] = times[rows[k] % times.size()];
+        }
+        moved.rows_ = entry.times.size();
+      }
+    }
+    return moved;
+  }
 
   /// Time covariates tie the model to its rows.
   void check_rows(Index rows) const {

@@ -25,7 +25,8 @@ struct joint_margins_options {
   pairwise_options pairwise = {};
 };
 
-/// The pairwise likelihood of raw maxima: GEV margins fitted jointly with any max-stable model.
+/// The pairwise likelihood of raw maxima: GEV margins fitted jointly with any max-stable model. By
+/// default all columns share one margin; `maximize` refuses that if they plainly differ.
 template <frechet_model Model>
 class joint_margins : public model_likelihood<with_gev_margins<Model>> {
  public:
@@ -43,6 +44,7 @@ class joint_margins : public model_likelihood<with_gev_margins<Model>> {
   [[nodiscard]] static with_gev_margins<Model> on_raw_scale(const Model& model,
                                                             const Eigen::MatrixXd& x,
                                                             const joint_margins_options& options) {
+    [[maybe_unused]] constexpr bool sound = detail::serves_pairs<Model>;  // or it reports the slip
     detail::check_shape(name, x, x.cols());
     return {model, std::make_shared<const detail::gev_regression>(
                        std::array{options.location, options.log_scale, options.shape}, x.rows(),

@@ -5,10 +5,13 @@
 #include <complik/core/model.hpp>
 #include <complik/core/priors.hpp>
 #include <complik/core/stages.hpp>
+#include <complik/likelihood/checks.hpp>
 #include <complik/likelihood/gev_regression.hpp>
+#include <complik/likelihood/shared_margins.hpp>
 #include <complik/math/gev.hpp>
 #include <concepts>
 #include <memory>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -43,6 +46,10 @@ class with_gev_margins {
   }
 
   [[nodiscard]] std::vector<parameter> parameters(const variable_names& names) const {
+    if (const Index sites = margins_->terms()[0].sites.size(); std::ssize(names) != sites) {
+      detail::refuse("joint_margins: the margins are those of ", sites, " variables, not ",
+                     names.size());
+    }
     std::vector<parameter> all = parameters_of(dependence_, names);
     for (const auto& term : margins_->terms()) {
       all.push_back({term.name, domain::real()});
@@ -52,6 +59,15 @@ class with_gev_margins {
 
   [[nodiscard]] bool admits(const Eigen::VectorXd& theta) const {
     return detail::admits(dependence_, leading(theta));
+  }
+
+  void check_scale(const Eigen::MatrixXd& x, const variable_names& names) const {
+    detail::check_shared_margins(*margins_, x, names);
+  }
+
+  /// The model of these rows, counted on past the data's last from their first again.
+  [[nodiscard]] with_gev_margins at_rows(std::span<const Index> rows) const {
+    return {dependence_, std::make_shared<const detail::gev_regression>(margins_->at_rows(rows))};
   }
 
   /// The GEV location, scale and shape of one cell of the data.
@@ -78,7 +94,7 @@ class with_gev_margins {
     requires simulable_model<Model>
   {
     margins_->check_rows(rows);
-    return by_cell(dependence_.simulate(leading(theta), rows, variables, random),
+    return by_cell(detail::simulate(dependence_, leading(theta), rows, variables, random),
                    theta.tail(margins_->size()), [](double z, const std::array<double, 3>& gev) {
                      return gev_from_log_frechet(log(z), gev[0], gev[1], gev[2]);
                    });
@@ -98,7 +114,8 @@ class with_gev_margins {
     requires requires(const Model& model) { model.default_prior(x); }
   {
     const Eigen::VectorXd beta = margins_->start(x);
-    std::vector<scalar_prior> factors = dependence_.default_prior(to_frechet(x, beta));
+    std::vector<scalar_prior> factors =
+        detail::model_prior(dependence_, to_frechet(x, beta), dependence_parameters(x));
     for (scalar_prior& factor : margins_->prior_about(beta)) {
       factors.push_back(std::move(factor));
     }
@@ -110,17 +127,18 @@ class with_gev_margins {
     return theta.head(theta.size() - margins_->size());
   }
 
+  [[nodiscard]] std::vector<parameter> dependence_parameters(const Eigen::MatrixXd& x) const {
+    return parameters_of(dependence_, detail::numbered_variables(x.cols()));
+  }
+
   /// Without starts of its own, the dependence starts about the origin of the unconstrained scale.
   /// Those that `maximize` would supply know nothing of the data's units.
   [[nodiscard]] std::vector<Eigen::VectorXd> dependence_starts(const Eigen::MatrixXd& x,
                                                                const Eigen::VectorXd& beta) const {
-    std::vector<Eigen::VectorXd> points;
-    if constexpr (requires { dependence_.starts(x); }) {
-      points = dependence_.starts(to_frechet(x, beta));
-    }
+    const std::vector<parameter> own = dependence_parameters(x);
+    std::vector<Eigen::VectorXd> points =
+        detail::model_starts(dependence_, to_frechet(x, beta), own);
     if (points.empty()) {
-      const std::vector<parameter> own =
-          parameters_of(dependence_, detail::numbered_variables(x.cols()));
       for (const double phi : {0.0, -1.0, 1.0}) {
         points.push_back(natural(own, Eigen::VectorXd::Constant(std::ssize(own), phi)));
       }
