@@ -39,10 +39,13 @@ TEST_CASE("the moment that the equicorrelated model holds fixed is checked, and 
     CHECK_NOTHROW(check(centered, 1e6, 0, rows));
     CHECK_NOTHROW(check(unit, 1, 1e6, rows));
     CHECK_NOTHROW(check(both, 25, 1e6, rows));
-    // A misfit is not another scale, however many rows show it.
-    CHECK_NOTHROW(check(centered, 1, 0.5, rows));
-    CHECK_NOTHROW(check(unit, 1.5, 10, rows));
+    // A slight misfit is not another scale, however many rows show it.
+    CHECK_NOTHROW(check(centered, 1, 0.2, rows));
+    CHECK_NOTHROW(check(unit, 1.1, 10, rows));
   }
+  // These would bias rho by 0.1 or more.
+  CHECK_THROWS_WITH(check(centered, 1, 0.5, 5000), Says("has mean"));
+  CHECK_THROWS_WITH(check(unit, 1.5, 10, 5000), Says("has variance"));
 }
 
 TEST_CASE("condensed rows keep the digits of nearly collinear data far from zero") {

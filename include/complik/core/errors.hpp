@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complik/math/compiler.hpp>
 #include <cstddef>
 #include <initializer_list>
 #include <locale>
@@ -75,26 +76,73 @@ template <printable... Parts>
 
 }  // namespace detail
 
-/// A cell of the data that a model cannot take. A caller that knows where the matrix came from
-/// can restate the place from `row()` and `column()`, which count from 0.
-class data_error : public std::invalid_argument {
+/// What is wrong with an input, with the subjects that an `input_error` then lists.
+enum class problem {
+  outside_support,    ///< a cell that the model cannot take
+  not_unit_frechet,   ///< the column
+  not_standardized,   ///< the column, or none if all are concerned
+  not_radians,        ///< the column
+  not_degrees,        ///< the column, whose angles are not plainly in any other unit
+  already_radians,    ///< the column
+  missing_code,       ///< the code
+  repeated_rows,      ///< a row and its repeat, counted from 0
+  constant_column,    ///< the column
+  copied_column,      ///< the copy, then the original
+  no_gev_fit,         ///< none
+  wrong_encoding,     ///< none
+  no_header,          ///< the line that holds either names or data
+  numbered_header,    ///< the line whose names are 0, 1, 2, ...
+  second_header,      ///< a line of words under the names: units, or the true names
+  line_without_data,  ///< the line, which holds a note or totals
+  not_a_number,       ///< the cell's text
+  decimal_mark,       ///< none
+};
+
+/// Bad input that each front end tells its users to mend in its own terms. `what()` gives the cause
+/// and then the remedy in C++.
+class input_error : public std::invalid_argument {
+ public:
+  input_error(problem code, const std::string& cause, const std::string& remedy,
+              std::vector<std::string> subjects = {})
+      : input_error("", code, cause, remedy, std::move(subjects)) {}
+
+  [[nodiscard]] problem code() const { return code_; }
+  [[nodiscard]] const std::string& cause() const { return cause_; }
+  [[nodiscard]] const std::vector<std::string>& subjects() const { return subjects_; }
+
+ protected:
+  input_error(const std::string& place, problem code, const std::string& cause,
+              const std::string& remedy, std::vector<std::string> subjects)
+      : std::invalid_argument(place + cause + (remedy.empty() ? "" : "; ") + remedy),
+        code_(code),
+        cause_(cause),
+        subjects_(std::move(subjects)) {}
+
+ private:
+  problem code_;
+  std::string cause_;
+  std::vector<std::string> subjects_;
+};
+
+/// An error in one cell of the data. A caller that knows where the matrix came from can restate the
+/// place from `row()` and `column()`, which count from 0.
+class data_error : public input_error {
  public:
   data_error(const std::string& caller, std::ptrdiff_t row, std::ptrdiff_t column,
-             std::string cause)
-      : std::invalid_argument(detail::text(caller, ": y(", row, ", ", column, "), in row ", row + 1,
-                                           ", column ", column + 1, ": ", cause)),
+             const std::string& cause, problem code = problem::outside_support,
+             const std::string& remedy = "", std::vector<std::string> subjects = {})
+      : input_error(detail::text(caller, ": y(", row, ", ", column, "), in row ", row + 1,
+                                 ", column ", column + 1, ": "),
+                    code, cause, remedy, std::move(subjects)),
         row_(row),
-        column_(column),
-        cause_(std::move(cause)) {}
+        column_(column) {}
 
   [[nodiscard]] std::ptrdiff_t row() const { return row_; }
   [[nodiscard]] std::ptrdiff_t column() const { return column_; }
-  [[nodiscard]] const std::string& cause() const { return cause_; }
 
  private:
   std::ptrdiff_t row_;
   std::ptrdiff_t column_;
-  std::string cause_;
 };
 
 }  // namespace complik

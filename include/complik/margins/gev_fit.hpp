@@ -4,6 +4,7 @@
 #include <cmath>
 #include <complik/core/any_likelihood.hpp>
 #include <complik/core/errors.hpp>
+#include <complik/core/screening/missing_codes.hpp>
 #include <complik/inference/fit.hpp>
 #include <complik/inference/maximize.hpp>
 #include <complik/margins/gev_likelihood.hpp>
@@ -82,6 +83,26 @@ inline std::ostream& operator<<(std::ostream& out, const gev_fit& fit) {
 
 namespace detail {
 
+/// Throws if the smallest value is tied and the fit ran off towards it, as the likelihood of tied
+/// values lets it, or if it is an atom, such as the zeros of dry years, which no GEV law has.
+inline void check_minimum(const std::string& caller, const Eigen::VectorXd& x, bool ran_off) {
+  std::vector<double> values = observed(x, 0);
+  const std::size_t count = values.size();
+  const double least = std::ranges::min(values);
+  const std::size_t ties = std::erase(values, least);
+  if (ties == 1) {
+    return;
+  }
+  const sorted_values rest(std::move(values));
+  if (ran_off ||
+      (10 * ties >= count && static_cast<double>(ties) > 4 * rest.count(rest.mode()) + 6)) {
+    throw input_error(problem::no_gev_fit,
+                      text(caller, ": the minimum, ", least, ", is tied in ", ties, " of ", count,
+                           " rows, which no GEV distribution fits"),
+                      "use rank_margins");
+  }
+}
+
 template <deferred = void>
 [[nodiscard]] gev_fit fit_series(const std::string& caller, const Eigen::VectorXd& x,
                                  Eigen::MatrixXd covariates,
@@ -102,13 +123,14 @@ template <deferred = void>
   gev_fit fit;
   for (const Eigen::VectorXd& start : likelihood.starts()) {
     if (!fit.converged() && std::isfinite(likelihood.evaluate(start, {}).value)) {
-      static_cast<fit_result&>(fit) = maximize(likelihood, {.start = start});
+      static_cast<fit_result&>(fit) = maximize(likelihood, {.start = start, .check_scale = false});
     }
   }
   if (fit.estimate.size() == 0) {
     refuse(caller, ": the smallest value lies too far below the rest for any GEV start; check it ",
            "for a code that means missing");
   }
+  check_minimum(caller, x, !fit.converged() && fit.shape() > 0);
   std::optional<Eigen::MatrixXd> covariance;
   if (fit.shape() <= -0.5) {
     fit.warnings.push_back(text("the fit is irregular: its shape, ", std::setprecision(3),
@@ -130,9 +152,14 @@ template <deferred = void>
 
 /// Fits a GEV distribution to x, NaN where missing, with a location that is linear in the
 /// covariates: a row a value, with no column of ones. Bad input throws; failure is a status.
+/// Of the checks, that for missing codes is made.
 template <deferred = void>
 [[nodiscard]] gev_fit fit_gev(const Eigen::VectorXd& x, const Eigen::MatrixXd& covariates = {},
-                              const std::vector<std::string>& covariate_names = {}) {
+                              const std::vector<std::string>& covariate_names = {},
+                              const data_checks& checks = {}) {
+  if (checks.missing_codes) {
+    detail::check_missing_codes("fit_gev", x);
+  }
   return detail::fit_series("fit_gev", x, covariates, covariate_names);
 }
 

@@ -102,17 +102,7 @@ class censored : public Model {
 
   /// Values below the thresholds need only be positive, so the test counts exceedances.
   void check_scale(const Eigen::MatrixXd& y, const variable_names& names) const {
-    for (Index j = 0; j < y.cols(); ++j) {
-      const column_mean seen = mean_of(y, j, [&](double value) { return value > threshold(j); });
-      const double expected = -expm1(-1 / threshold(j));
-      const double ratio = std::max(seen.mean / expected, 1e-9);
-      if ((ratio > 2 || ratio < 0.5) &&
-          seen.count * expected * (ratio * log(ratio) - ratio + 1) > 21) {
-        detail::refuse("column ", names[j], " is not on the unit Frechet scale: a share of ",
-                       seen.mean, " exceeds the threshold ", threshold(j), ", where about ",
-                       expected, " is expected; transform the data first, with rank_margins");
-      }
-    }
+    check_frechet_tail(y, names, thresholds_);
   }
 
  private:

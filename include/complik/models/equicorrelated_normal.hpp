@@ -146,8 +146,10 @@ struct equicorrelated_normal {
   void check_scale(const Eigen::MatrixXd& y, const variable_names& names) const {
     if (!free_variance && !free_mean) {
       check_standard_normal(y, names);
+      check_common_variance(y);
     } else if (!free_variance) {
       check_unit_variance(y, names);
+      check_common_variance(y.array() - detail::observed_mean(y.reshaped(y.size(), 1), 0));
     } else if (!free_mean) {
       check_zero_mean(y, names);
     }
