@@ -1,5 +1,6 @@
 #include <cmath>
 #include <complik/io/csv.hpp>
+#include <complik/io/long_table.hpp>
 #include <complik/io/write_csv.hpp>
 #include <fstream>
 #include <random>
@@ -41,7 +42,10 @@ TEST_CASE("every way of saving a table gives the same numbers") {
       "\"\",\"a\",\"b\",\"c\"\n\"1\",1.5,2,NA\n\"2\",-3,4.25,5\n",
       "\"a\"\t\"b\"\t\"c\"\n\"7\"\t1.5\t2\tNA\n\"9\"\t-3\t4.25\t5\n",
       "\"a\";\"b\";\"c\"\n\"7\";1,5;2;NA\n\"9\";-3;4,25;5\n", "a,b,c,,\n1.5,2,,,\n-3,4.25,5,,\n",
-      "a,b,c\n1.5,2,,\n-3,4.25,5,\n", ",a,,b,c\n,1.5,,2,\n,-3,,4.25,5\n");
+      "  a     b   c\n 1.5    2  NA \n  -3 4.25   5\n", "Maxima\na b c\n1,5 2 NA\n-3 4,25 5\n",
+      "\"a\" \"b\" \"c\"\n\"r 1\" 1.5 2 NA\n\"r 2\" -3 4.25 5\n",
+      "Monthly maxima here\na, b, c\n1.5, 2, NA\n-3, 4.25, 5\n", "a,b,c\n1.5,2,,\n-3,4.25,5,\n",
+      ",a,,b,c\n,1.5,,2,\n,-3,,4.25,5\n");
   CAPTURE(text);
   const cl::table read(text);
   REQUIRE(read.names() == names{"a", "b", "c"});
@@ -114,6 +118,54 @@ TEST_CASE("labels are kept as text") {
   const cl::factor_column site = read.factor("site");
   CHECK(site.levels == names{"a \"b\", c", "007"});
   CHECK(cl::to_csv({"code"}, site.codes) == "\"code\"\n0\n1\nNA\n1\n");
+}
+
+TEST_CASE("a quoted NA is a label among words, and missing among numbers") {
+  const std::string text = "where,x\n\"NA\",\"NA\"\nNA,\"1\"\n\"EU\",\"2\"\n";
+  CHECK(cl::table(text).factor("where").levels == names{"NA", "EU"});
+  CHECK(cl::table(text).factor("x").levels == names{"1", "2"});
+  CHECK(cl::table(text, {.missing = {"NA"}}).factor("where").levels == names{"EU"});
+}
+
+TEST_CASE("codes for missing match as numbers, alone or in a list") {
+  const auto missing = [](const std::string& text, const std::string& codes) {
+    return all_numbers(text, {.missing = {codes}}).array().isNaN().count();
+  };
+  CHECK(missing("a,b\n-999.0,9\n-9.99e2,n/a\n", "-999,n/a") == 3);
+  CHECK(missing("a;b\n-99,90;9\n1,5;-99\n", "-99,9") == 1);
+  CHECK(missing("a;b\n-99,90;9\n1,5;-99\n", "-99.9") == 1);
+}
+
+TEST_CASE("logical words are 1 and 0, but only in a column of them") {
+  CHECK(all_numbers("a,b,c\nTRUE,no,T\nFalse,Yes,F\n") == Eigen::MatrixXd{{1, 0, 1}, {0, 1, 0}});
+  CHECK_THROWS_WITH(all_numbers("rain,b\n0.5,1\nT,2\n"), Says("'T' is not a number"));
+  CHECK_THROWS_WITH(all_numbers("a,b\ny,1\nn,2\n?,3\n"), Says("'?' is neither true nor false"));
+  CHECK_FALSE(cl::table("sex,b\nF,1\nF,2\nM,3\n").is_logical("sex"));
+}
+
+TEST_CASE("a row of units is named, and can be skipped") {
+  const std::string text = GENERATE(as<std::string>{}, "a,b\nmm,m3/s\n1,2\n3,4\n",
+                                    "a  b\n   mm\n1  2\n3  4\n", "#a b\n#mm m\n1 2\n3 4\n");
+  CHECK_THROWS_WITH(all_numbers(text), Says("line 2") && Says("units") && Says("skip_lines"));
+  CHECK(all_numbers(text, {.skip_lines = {2}}) == Eigen::MatrixXd{{1, 2}, {3, 4}});
+}
+
+TEST_CASE("another encoding is read when it is named") {
+  CHECK(cl::table("Z\xFCrich,\x80\n1,2\n", {.encoding = "windows-1252"}).names() ==
+        names{"Zürich", "€"});
+  CHECK_THROWS_WITH(cl::table("a\n1\n", {.encoding = "runes"}), Says("no encoding is named"));
+  CHECK_THROWS_WITH(cl::table("a\n1", {.encoding = "utf-16"}), Says("byte 3 is not utf-16"));
+}
+
+TEST_CASE("a long table is widened in the order of time, with its gaps") {
+  const std::string text = "year,site,x,warm\n2001,b,1,0.3\n2001,a,2,0.3\n1999,a,3,0.1\n";
+  const cl::long_layout layout{.rows = {"year"}, .variable = "site", .value = "x"};
+  const cl::table wide = cl::widen(cl::table(text), layout);
+  CHECK(cl::to_csv(wide.names(), wide.numbers(wide.names())) ==
+        "\"year\",\"warm\",\"b\",\"a\"\n1999,0.1,NA,3\n2001,0.3,1,2\n");
+  CHECK(wide.place(1, "a") == "table, line 3, column 3 (x)");
+  CHECK_THROWS_WITH(cl::widen(cl::table(text + "2001,a,4,0.3\n"), layout),
+                    Says("line 5") && Says("second value"));
 }
 
 TEST_CASE("of two unnamed leading columns, only the first holds row names") {

@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <algorithm>
+#include <array>
 #include <complik/core/errors.hpp>
 #include <complik/io/csv_cells.hpp>
 #include <complik/io/csv_layout.hpp>
@@ -22,10 +23,14 @@
 //   const cl::table leeds = cl::read_csv("leeds.csv");
 //   const Eigen::MatrixXd y = leeds.numbers({"NO", "NO2", "O3"});
 //
-// The text is UTF-8. What can be read in two ways is refused with the line, the column and the
-// cause.
+// The text is UTF-8 unless an encoding is given. What can be read in two ways is refused with the
+// line, the column and the cause.
 
 namespace complik {
+
+namespace detail {
+class long_table;
+}
 
 /// A column of labels as numbers: `levels[codes[i]]` is the label of row i. NaN is missing.
 struct factor_column {
@@ -43,12 +48,13 @@ class table {
 
   /// Reads the text of a CSV file. Messages call it `source`.
   explicit table(std::string text, const csv_options& options = {}, std::string source = "table")
-      : source_(std::move(source)), text_(std::move(text)), missing_(options.missing) {
+      : source_(std::move(source)), text_(std::move(text)) {
     check_text(options);
     const detail::csv_sample sample = detail::best_sample(text_, options);
     const std::size_t header_line = read_names(sample, options);
-    read_rows(sample, header_line);
+    read_rows(sample, header_line, options);
     decimal_ = options.decimal ? *options.decimal : find_decimal(sample.separator);
+    missing_ = {options.missing, decimal_.value_or('.')};
   }
 
   [[nodiscard]] const std::string& source() const { return source_; }
@@ -82,17 +88,19 @@ class table {
     return matches[0];
   }
 
-  /// Those columns as a matrix, NaN for missing. Throws at a cell that is neither.
+  /// Those columns as a matrix, NaN for missing, with 1 and 0 for true and false. Throws at any
+  /// other cell.
   [[nodiscard]] Eigen::MatrixXd numbers(const std::vector<std::string>& columns) const {
     std::vector<std::size_t> indices;
-    indices.reserve(columns.size());
+    std::vector<bool> logical;
     for (const std::string& name : columns) {
       indices.push_back(index_of(name));
+      logical.push_back(is_logical(name));
     }
     Eigen::MatrixXd y(rows(), std::ssize(columns));
     for (Eigen::Index i = 0; i < y.rows(); ++i) {
       for (Eigen::Index j = 0; j < y.cols(); ++j) {
-        y(i, j) = number(i, indices[j]);
+        y(i, j) = logical[j] ? truth(i, indices[j]) : number(i, indices[j]);
       }
     }
     return y;
@@ -111,6 +119,22 @@ class table {
     return false;
   }
 
+  /// Whether a column holds TRUE and FALSE, yes and no or the like: only such words, or mostly
+  /// and of both kinds. So T for a trace of rain, or F beside M, is not one.
+  [[nodiscard]] bool is_logical(std::string_view name) const {
+    if (has_numbers(name)) {
+      return false;
+    }
+    const std::size_t position = positions_[index_of(name)];
+    std::array<Eigen::Index, 3> counts{};  // false, true, other
+    for (Eigen::Index i = 0; i < rows(); ++i) {
+      if (const std::string_view text = cell(i, position).text; !is_missing(text)) {
+        ++counts[static_cast<std::size_t>(detail::parse_logical(text).value_or(2))];
+      }
+    }
+    return counts[0] + counts[1] > counts[2] && (counts[2] == 0 || counts[0] * counts[1] > 0);
+  }
+
   /// The cells of a column as they are written.
   [[nodiscard]] std::vector<std::string> text(std::string_view name) const {
     return text_at(positions_[index_of(name)]);
@@ -121,18 +145,28 @@ class table {
     return has_row_names_ ? text_at(0) : std::vector<std::string>{};
   }
 
+  /// Among words a quoted "NA" is a label, as R writes North America, unless it is declared
+  /// missing.
   [[nodiscard]] factor_column factor(std::string_view name) const {
     factor_column result{.levels = {}, .codes = Eigen::VectorXd(rows())};
     std::map<std::string, std::size_t> codes;
-    Eigen::Index i = 0;
-    for (const std::string& label : text(name)) {
-      if (!is_missing(label) && codes.try_emplace(label, codes.size()).second) {
+    const std::size_t position = positions_[index_of(name)];
+    const bool words = !has_numbers(name);
+    for (Eigen::Index i = 0; i < rows(); ++i) {
+      const detail::csv_cell found = cell(i, position);
+      const std::string label = detail::cell_text(found);
+      const bool missing =
+          words && found.quoted ? label.empty() || missing_.contains(label) : is_missing(label);
+      if (!missing && codes.try_emplace(label, codes.size()).second) {
         result.levels.push_back(label);
       }
-      result.codes[i++] = is_missing(label) ? nan : static_cast<double>(codes[label]);
+      result.codes[i] = missing ? nan : static_cast<double>(codes[label]);
     }
     return result;
   }
+
+  /// The line of the file, from 1, on which a row starts.
+  [[nodiscard]] std::size_t line(Eigen::Index row) const { return lines_.at(row); }
 
   /// "leeds.csv, line 7, column 3 (NO)", for a row that counts from 0.
   [[nodiscard]] std::string place(Eigen::Index row, std::string_view name) const {
@@ -140,6 +174,8 @@ class table {
   }
 
  private:
+  friend class detail::long_table;
+
   static constexpr double nan = std::numeric_limits<double>::quiet_NaN();
 
   /// A cell by its place in the text, which keeps the table small and safe to copy.
@@ -150,6 +186,9 @@ class table {
   };
 
   void check_text(const csv_options& options) {
+    if (!options.encoding.empty()) {
+      text_ = detail::to_utf8(std::move(text_), options.encoding, source_);
+    }
     if (text_.size() > most_bytes) {
       detail::refuse(source_, ": larger than the limit of ", most_bytes >> 20, " MiB");
     }
@@ -157,8 +196,12 @@ class table {
       detail::refuse(source_, ": the decimal mark is '.' or ',', not '", mark, "'");
     }
     if (const auto bad = detail::first_invalid_byte(text_)) {
-      detail::refuse(source_, ", line ", 1 + detail::line_breaks({text_.data(), *bad}),
-                     ": this is not UTF-8 text; save the table as \"CSV UTF-8\"");
+      throw input_error(
+          problem::wrong_encoding,
+          detail::text(source_, ", line ", 1 + detail::line_breaks({text_.data(), *bad}),
+                       ": this is not ", options.encoding.empty() ? "UTF-8" : options.encoding,
+                       " text"),
+          R"(give its .encoding, such as "windows-1252" or "utf-16")");
     }
     if (text_.starts_with("\xEF\xBB\xBF")) {
       text_.erase(0, 3);
@@ -183,9 +226,7 @@ class table {
     for (std::size_t j = 0; j < extent; ++j) {
       std::string name = named ? detail::cell_text(header.cells[j]) : detail::text('V', j + 1);
       if (!name.empty()) {
-        by_name_[detail::without_case(name)].push_back(names_.size());
-        names_.push_back(std::move(name));
-        positions_.push_back(j + shift);
+        add_name(std::move(name), j + shift);
       }
     }
     has_row_names_ = positions_[0] > 0;
@@ -193,7 +234,8 @@ class table {
     return named ? header.line : sample.records[0].line - 1;
   }
 
-  void read_rows(const detail::csv_sample& sample, std::size_t header_line) {
+  void read_rows(const detail::csv_sample& sample, std::size_t header_line,
+                 const csv_options& options) {
     // Rows may all end in empty cells that the header lacks, but must agree with each other.
     const std::size_t expected = std::max(width_, sample.width);
     std::vector<bool> named(expected);
@@ -201,12 +243,15 @@ class table {
     for (const std::size_t position : positions_) {
       named[position] = true;
     }
-    detail::csv_scanner scanner(text_, sample.separator);
+    detail::csv_scanner scanner(text_, sample.separator, options.skip_lines);
     for (detail::csv_record record; scanner.next(record);) {
       if (record.line <= header_line) {
         continue;
       }
       if (record.cells.size() != expected) {
+        if (sample.numbers > 0 && detail::count_numbers(record) == 0) {
+          refuse_words(record.line, lines_.empty());
+        }
         detail::refuse(source_, ", line ", record.line, ": ", record.cells.size(),
                        record.cells.size() == 1 ? " cell" : " cells", " where the table has ",
                        expected, "; give every row one cell a column, and remove notes below it");
@@ -234,10 +279,21 @@ class table {
     for (const char32_t* word :
          {U"total", U"totals", U"grand total", U"sum", U"mean", U"average"}) {
       if (last == word && rows() > 1) {
-        detail::refuse(source_, ", line ", lines_.back(), ": '", cell(rows() - 1, 0).text,
-                       "' looks like a summary of the rows above; remove or rename it");
+        throw input_error(
+            problem::line_without_data,
+            detail::text(source_, ", line ", lines_.back(), ": '", cell(rows() - 1, 0).text,
+                         "' looks like a summary of the rows above"),
+            "rename it, or list it in .skip_lines", {detail::text(lines_.back())});
       }
     }
+  }
+
+  [[noreturn]] void refuse_words(std::size_t line, bool under_header) const {
+    throw input_error(
+        under_header ? problem::second_header : problem::line_without_data,
+        detail::text(source_, ", line ", line, ": this line holds no number, and looks like ",
+                     under_header ? "a row of units or a second header" : "a note"),
+        "list it in .skip_lines", {detail::text(line)});
   }
 
   /// The mark that more numbers use beyond doubt. With no such number a point, except that nothing
@@ -265,8 +321,38 @@ class table {
   }
 
   [[nodiscard]] bool is_missing(std::string_view text) const {
-    return detail::is_missing(text) ||
-           std::find(missing_.begin(), missing_.end(), text) != missing_.end();
+    return detail::is_missing(text) || missing_.contains(text);
+  }
+
+  [[noreturn]] void refuse_cell(Eigen::Index row, std::size_t index, const char* cause) const {
+    const std::string_view text = cell(row, positions_[index]).text;
+    const auto is_number = [&](const span& s) {
+      return detail::is_number({text_.data() + s.start, s.size});
+    };
+    const auto has_digit = text.find_first_of("0123456789") != std::string_view::npos;
+    const bool first =
+        row < 3 &&
+        std::none_of(cells_.begin(), cells_.begin() + (row + 1) * static_cast<Eigen::Index>(width_),
+                     is_number);
+    if (first && !text.starts_with('<') && !text.starts_with('>') && has_numbers(names_[index])) {
+      refuse_words(lines_[row], true);
+    }
+    const std::string start =
+        detail::text(place_at(row, index), ": '", detail::excerpt(text), "' ", cause);
+    if (has_digit) {
+      detail::refuse(start, "; write digits with no units, flags or thousands separators");
+    }
+    throw input_error(problem::not_a_number, start, "if it means missing, list it in .missing",
+                      {std::string(text)});
+  }
+
+  [[nodiscard]] double truth(Eigen::Index row, std::size_t index) const {
+    const std::string_view text = cell(row, positions_[index]).text;
+    const std::optional<double> value = is_missing(text) ? nan : detail::parse_logical(text);
+    if (!value) {
+      refuse_cell(row, index, "is neither true nor false");
+    }
+    return *value;
   }
 
   [[nodiscard]] double number(Eigen::Index row, std::size_t index) const {
@@ -278,15 +364,15 @@ class table {
     if (value && (decimal_ || text.find('.') == std::string_view::npos)) {
       return *value;
     }
+    if (!detail::is_number(text)) {
+      refuse_cell(row, index, "is not a number");
+    }
     const std::string start =
         detail::text(place_at(row, index), ": '", detail::excerpt(text), "' ");
-    if (!detail::is_number(text)) {
-      detail::refuse(start, "is not a number; write digits with no units or thousands separators, ",
-                     "and NA or nothing for a missing value");
-    }
     if (detail::could_be_thousands(text, ',') || detail::could_be_thousands(text, '.')) {
-      detail::refuse(start, "could hold a decimal mark or a thousands separator; give the decimal ",
-                     "mark, or save the numbers without thousands separators");
+      throw input_error(problem::decimal_mark,
+                        start + "could hold a decimal mark or a thousands separator",
+                        "give .decimal, or save the numbers without thousands separators");
     }
     detail::refuse(start, "does not use the decimal mark '", decimal_.value_or('.'),
                    "' of the other numbers");
@@ -301,13 +387,27 @@ class table {
   }
 
   [[nodiscard]] std::string place_at(Eigen::Index row, std::size_t index) const {
-    return detail::text(source_, ", line ", lines_.at(row), ", column ", positions_[index] + 1,
-                        " (", names_[index], ")");
+    if (!long_headings_.empty()) {
+      const std::size_t start = cells_.at(row * width_ + index).start;
+      return detail::text(source_, ", line ", 1 + detail::line_breaks({text_.data(), start}), ", ",
+                          long_headings_[index]);
+    }
+    return detail::text(source_, ", line ", lines_.at(row), ", ", heading(index));
+  }
+
+  [[nodiscard]] std::string heading(std::size_t index) const {
+    return detail::text("column ", positions_[index] + 1, " (", names_[index], ")");
+  }
+
+  void add_name(std::string name, std::size_t position) {
+    by_name_[detail::without_case(name)].push_back(names_.size());
+    names_.push_back(std::move(name));
+    positions_.push_back(position);
   }
 
   std::string source_;
   std::string text_;
-  std::vector<std::string> missing_;
+  detail::missing_codes missing_;
   std::vector<std::string> names_;
   std::vector<std::size_t> positions_;  ///< of the named columns among a row's cells
   std::map<std::u32string, std::vector<std::size_t>> by_name_;
@@ -316,6 +416,7 @@ class table {
   std::vector<span> cells_;  ///< row by row, `width_` to a row
   std::vector<std::uint32_t> lines_;
   std::optional<char> decimal_;
+  std::vector<std::string> long_headings_;  ///< of a widened table: where its columns came from
 };
 
 /// Reads a CSV file. Throws `std::invalid_argument` if it cannot be read in exactly one way.

@@ -7,9 +7,12 @@
 #include <charconv>
 #include <complik/core/errors.hpp>
 #include <complik/io/text.hpp>
+#include <complik/io/unicode.hpp>
 #include <cstddef>
 #include <limits>
 #include <optional>
+#include <ranges>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -78,16 +81,22 @@ class csv_scanner {
   /// Cells past this many are not kept, so that a reader can refuse the record cheaply.
   static constexpr std::size_t most_cells = 1'000'000;
 
-  csv_scanner(std::string_view text, char separator)
-      : at_(text.data()), end_(text.data() + text.size()), separator_(separator) {}
+  /// As a separator: any run of spaces and tabs, as between aligned columns.
+  static constexpr char blanks = '\0';
+
+  /// Records that start on the `skipped` lines, which must outlive this, are passed over.
+  csv_scanner(std::string_view text, char separator, std::span<const std::size_t> skipped)
+      : at_(text.data()),
+        end_(text.data() + text.size()),
+        separator_(separator),
+        skipped_(skipped) {}
 
   /// Reads the next record that has anything in it. False at the end of the text.
   bool next(csv_record& record) {
     while (at_ != end_) {
       record.line = line_;
       record.cells.assign(1, cell());
-      while (at_ != end_ && *at_ == separator_) {
-        ++at_;
+      while (pass_separator()) {
         if (const csv_cell found = cell(); record.cells.size() <= most_cells) {
           record.cells.push_back(found);
         }
@@ -95,7 +104,7 @@ class csv_scanner {
       at_ += at_ != end_ && *at_ == '\r' ? 1 : 0;
       at_ += at_ != end_ && *at_ == '\n' ? 1 : 0;
       ++line_;
-      if (record.extent() > 0) {
+      if (record.extent() > 0 && !std::ranges::contains(skipped_, record.line)) {
         return true;
       }
     }
@@ -103,10 +112,27 @@ class csv_scanner {
   }
 
  private:
+  void pass_blanks() {
+    while (separator_ == blanks && at_ != end_ && (*at_ == ' ' || *at_ == '\t')) {
+      ++at_;
+    }
+  }
+
+  /// After a cell: whether another follows on its line.
+  bool pass_separator() {
+    pass_blanks();
+    const bool more = at_ != end_ && *at_ != '\n' && *at_ != '\r';
+    at_ += more && separator_ != blanks ? 1 : 0;
+    return more;
+  }
+
   csv_cell cell() {
     namespace x3 = boost::spirit::x3;
-    const auto stop = x3::lit(separator_) | '\n' | '\r';
-    const auto space = *((x3::lit(' ') | '\t') - separator_);
+    pass_blanks();
+    const bool aligned = separator_ == blanks;
+    const auto separator = x3::lit(aligned ? ' ' : separator_) | (aligned ? '\t' : separator_);
+    const auto stop = separator | '\n' | '\r';
+    const auto space = *((x3::lit(' ') | '\t') - separator);
     const auto quote = x3::lit('"');
     const auto quoted = space >> quote >> *(~quote | (quote >> quote)) >> quote >> space;
     const char* const start = at_;
@@ -123,6 +149,7 @@ class csv_scanner {
   const char* at_;
   const char* end_;
   char separator_;
+  std::span<const std::size_t> skipped_;
   std::size_t line_ = 1;
 };
 
@@ -167,6 +194,51 @@ class csv_scanner {
 [[nodiscard]] inline bool is_number(std::string_view cell) {
   return parse_number(cell, '.') || parse_number(cell, ',');
 }
+
+/// 1 or 0 for a word of R, pandas, Excel or a questionnaire that means true or false.
+[[nodiscard]] inline std::optional<double> parse_logical(std::string_view cell) {
+  constexpr std::u32string_view words[] = {U"false", U"true", U"f",      U"t",    U"no",   U"yes",
+                                           U"n",     U"y",    U"falsch", U"wahr", U"faux", U"vrai"};
+  const auto* found = std::ranges::find(words, without_case(cell));
+  return found == std::end(words) ? std::nullopt : std::optional<double>((found - words) % 2);
+}
+
+/// What means missing besides empty, NA and NaN. A number matches however it is written.
+class missing_codes {
+ public:
+  missing_codes() = default;
+
+  /// An entry may list several with commas, unless it is one number with a decimal comma.
+  missing_codes(const std::vector<std::string>& entries, char decimal) {
+    for (const std::string& entry : entries) {
+      words_.push_back(entry);
+      if (const std::optional<double> number = parse_number(entry, decimal)) {
+        numbers_.push_back(*number);
+        continue;
+      }
+      for (const auto part : std::views::split(entry, ',')) {
+        words_.emplace_back(trim(std::string_view(part)));
+        if (const std::optional<double> number = parse_number(words_.back())) {
+          numbers_.push_back(*number);
+        }
+      }
+    }
+    decimal_ = decimal;
+  }
+
+  [[nodiscard]] bool contains(std::string_view cell) const {
+    if (std::ranges::contains(words_, cell)) {
+      return true;
+    }
+    const auto number = numbers_.empty() ? std::nullopt : parse_number(cell, decimal_);
+    return number && std::ranges::contains(numbers_, *number);
+  }
+
+ private:
+  std::vector<std::string> words_;
+  std::vector<double> numbers_;
+  char decimal_ = '.';
+};
 
 /// Whether the mark in a number such as 12,345 or 1.234 could as well set off thousands.
 [[nodiscard]] inline bool could_be_thousands(std::string_view number, char mark) {

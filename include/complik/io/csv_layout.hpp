@@ -17,14 +17,21 @@ namespace complik {
 
 /// What is left unset is found from the file, or else the file is refused.
 struct csv_options {
-  std::optional<char> separator = {};  ///< by default a comma, semicolon or tab
+  std::optional<char> separator = {};  ///< by default a comma, semicolon, tab or spaces
   std::optional<char> decimal = {};    ///< '.' or ','
   /// The line with the column names, from 1. With 0 there is none, and they are V1, V2, ...
   std::optional<std::size_t> header_line = {};
-  std::vector<std::string> missing = {};  ///< what else means missing, besides empty, NA and NaN
+  /// What else means missing, besides empty, NA and NaN. "-999" also matches -999.0.
+  std::vector<std::string> missing = {};
+  std::vector<std::size_t> skip_lines = {};  ///< such as a row of units; from 1
+  std::string encoding = {};  ///< as iconv names it, such as "windows-1252"; by default UTF-8
 };
 
 namespace detail {
+
+[[nodiscard]] inline std::size_t count_numbers(const csv_record& record) {
+  return std::ranges::count_if(record.cells, is_number, &csv_cell::text);
+}
 
 /// The first records of a file, split at one separator.
 struct csv_sample {
@@ -32,10 +39,13 @@ struct csv_sample {
   std::vector<csv_record> records;
   std::size_t width = 0;     ///< the commonest number of cells; of equally common ones, the latest
   std::size_t agreeing = 0;  ///< the records that have it
+  std::size_t numbers = 0;   ///< the cells of those records that are numbers
   std::size_t extent = 0;    ///< the width without columns at the right that are empty in them all
 
-  csv_sample(std::string_view text, char separator, std::size_t first_line) : separator(separator) {
-    csv_scanner scanner(text, separator);
+  csv_sample(std::string_view text, char separator, const csv_options& options)
+      : separator(separator) {
+    const std::size_t first_line = options.header_line.value_or(0);
+    csv_scanner scanner(text, separator, options.skip_lines);
     std::map<std::size_t, std::size_t> counts;
     std::size_t cells = 0;
     for (csv_record record;
@@ -57,28 +67,32 @@ struct csv_sample {
     }
     for (const csv_record& record : records) {
       extent = std::max(extent, record.cells.size() == width ? record.extent() : 0);
+      numbers += record.cells.size() == width ? count_numbers(record) : 0;
     }
   }
 };
 
 /// The sample under the separator that splits most records alike. A tie goes against the comma,
-/// which is also a decimal mark.
+/// which is also a decimal mark. Cells may hold spaces, so runs of them must do better: find more
+/// numbers, or split twice as many records alike.
 [[nodiscard]] inline csv_sample best_sample(std::string_view text, const csv_options& options) {
-  const std::size_t first_line = options.header_line.value_or(0);
-  csv_sample best(text, options.separator.value_or(','), first_line);
+  const auto support = [](const csv_sample& s) { return s.width > 1 ? s.agreeing : 0; };
+  csv_sample best(text, options.separator.value_or(','), options);
   for (const char separator : std::string_view(options.separator ? "" : ";\t")) {
-    csv_sample other(text, separator, first_line);
-    const auto support = [](const csv_sample& s) { return s.width > 1 ? s.agreeing : 0; };
+    csv_sample other(text, separator, options);
     if (support(other) > 0 && support(other) >= support(best)) {
       best = std::move(other);
     }
   }
+  if (options.separator.value_or(' ') == ' ') {
+    csv_sample aligned(text, csv_scanner::blanks, options);
+    const bool better = options.separator || aligned.numbers > best.numbers;
+    if (support(aligned) > 2 * support(best) ||
+        (better && support(aligned) > 0 && support(aligned) >= support(best))) {
+      return aligned;
+    }
+  }
   return best;
-}
-
-[[nodiscard]] inline std::size_t count_numbers(const csv_record& record) {
-  return std::count_if(record.cells.begin(), record.cells.end(),
-                       [](const csv_cell& cell) { return is_number(cell.text); });
 }
 
 /// Whether record k names all columns but a first one of row names, as R's write.table does. These
@@ -127,9 +141,24 @@ struct csv_sample {
   const std::vector<csv_record>& records = sample.records;
   return k + 2 < records.size() &&
          (records[k].cells[0].text.starts_with('#') || records[k + 1].line > records[k].line + 1) &&
-         count_numbers(records[k + 1]) == 0 && spans_columns(sample, records[k + 1]) &&
+         !records[k + 1].cells[0].text.starts_with('#') && count_numbers(records[k + 1]) == 0 &&
+         spans_columns(sample, records[k + 1]) &&
          !is_missing(records[k + 1].cells[sample.extent - 1].text) &&
          count_numbers(records[k + 2]) > 0;
+}
+
+/// Whether record k is 0, 1, 2, ..., as pandas names columns, over rows that plainly are not so.
+[[nodiscard]] inline bool numbers_the_columns(const csv_sample& sample, std::size_t k) {
+  const std::vector<csv_cell>& cells = sample.records[k].cells;
+  const std::size_t first = cells[0].text.empty() ? 1 : 0;
+  const std::size_t start = cells.size() > first && cells[first].text == "1" ? 1 : 0;
+  for (std::size_t j = first; j < cells.size(); ++j) {
+    if (cells[j].text != std::to_string(j - first + start)) {
+      return false;
+    }
+  }
+  return first == 1 || cells.size() > 4 || (start == 0 && cells.size() > 2) ||
+         sample.records.back().cells.back().text.find_first_of(".,") != std::string_view::npos;
 }
 
 /// The position of the header in the sample. Only what cannot be a row of data is passed over.
@@ -149,10 +178,19 @@ struct csv_sample {
       break;
     }
   }
-  const csv_record& record = sample.records[std::min(k, sample.records.size() - 1)];
-  refuse(source, ", line ", record.line, ": these ", record.cells.size(),
-         " cells look like data, and no line above names as many columns; add a line of names, or "
-         "give the header line (0 for none)");
+  k = std::min(k, sample.records.size() - 1);
+  const std::string line = text(sample.records[k].line);
+  const std::string place = source + ", line " + line + ": ";
+  if (numbers_the_columns(sample, k)) {
+    throw input_error(problem::numbered_header, place + "the columns have numbers for names",
+                      "take them with .header_line = " + line, {line});
+  }
+  throw input_error(problem::no_header,
+                    text(place, "these ", sample.records[k].cells.size(),
+                         " cells look like data, and no line above names as many columns"),
+                    "if they are names, set .header_line = " + line +
+                        ", and if the table has none, .header_line = 0",
+                    {line});
 }
 
 }  // namespace detail

@@ -1,8 +1,12 @@
 #pragma once
 
+#include <iconv.h>
+
 #include <boost/locale/utf.hpp>
 #include <boost/spirit/home/support/char_encoding/unicode/query.hpp>
+#include <complik/core/errors.hpp>
 #include <cstddef>
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -21,6 +25,27 @@ using utf8 = boost::locale::utf::utf_traits<char>;
     }
   }
   return std::nullopt;
+}
+
+/// Text in an encoding that iconv knows, as UTF-8. Messages call it `source`.
+[[nodiscard]] inline std::string to_utf8(std::string bytes, const std::string& encoding,
+                                         const std::string& source) {
+  std::string text(3 * bytes.size(), '\0');
+  char* from = bytes.data();
+  char* to = text.data();
+  std::size_t unread = bytes.size();
+  std::size_t room = text.size();
+  const iconv_t converter = iconv_open("UTF-8", encoding.c_str());
+  if (reinterpret_cast<std::intptr_t>(converter) == -1) {
+    refuse(source, ": no encoding is named '", encoding, "'; try windows-1252 or utf-16");
+  }
+  iconv(converter, &from, &unread, &to, &room);
+  iconv_close(converter);
+  if (unread > 0) {
+    refuse(source, ": byte ", bytes.size() - unread + 1, " is not ", encoding, " text");
+  }
+  text.resize(text.size() - room);
+  return text;
 }
 
 /// A key that is the same for names that differ only in letter case.
