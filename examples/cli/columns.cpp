@@ -4,7 +4,7 @@
 #include <cmath>
 #include <set>
 
-#include "site_table.hpp"
+#include "table_shapes.hpp"
 
 namespace cli {
 
@@ -14,9 +14,9 @@ namespace cl = complik;
 
 bool named_like_labels(const std::string& name) {
   static const std::set<std::u32string> words{
-      U"year",    U"years",     U"yr",   U"season",  U"month",   U"week",  U"day",
-      U"hour",    U"date",      U"time", U"id",      U"row",     U"index", U"site",
-      U"station", U"replicate", U"obs",  U"subject", U"cluster", U"group"};
+      U"year", U"years",   U"yr",      U"season", U"month", U"week",   U"day",     U"hour",
+      U"date", U"time",    U"id",      U"row",    U"index", U"site",   U"station", U"replicate",
+      U"obs",  U"subject", U"cluster", U"group",  U"yyyy",  U"site_no"};
   const std::u32string key = cl::detail::without_case(name);
   return words.contains(key) || key.ends_with(U"_id") || key.ends_with(U" id") ||
          key.ends_with(U".id");
@@ -60,17 +60,22 @@ std::string why_not_measured(const Eigen::VectorXd& column, bool categories) {
   return "";
 }
 
-std::string why_not_a_variable(const cl::table& file, const std::string& name, bool categories) {
+bool named_like_counts(const std::string& name) {
+  const std::u32string key = cl::detail::without_case(name);
+  return key.starts_with(U"freq") || key == U"count" || key == U"counts" || key == U"n";
+}
+
+std::string why_not_a_variable(const cl::table& file, const std::string& name, scale data) {
+  const bool categories = data == scale::category;
   if (named_like_labels(name) && !(categories && !file.has_numbers(name))) {
     return "by its name it labels the rows";
   }
-  const std::u32string key = cl::detail::without_case(name);
-  if (categories &&
-      (key.starts_with(U"freq") || key == U"count" || key == U"counts" || key == U"n")) {
-    return "by its name it holds counts, which --counts takes";
+  if (categories && named_like_counts(name) && file.has_numbers(name)) {
+    return "by its name it holds counts";
   }
   if (!file.has_numbers(name)) {
-    return categories ? "" : "it holds no numbers";
+    return categories || (data == scale::binary && file.is_logical(name)) ? ""
+                                                                          : "it holds no numbers";
   }
   try {
     return why_not_measured(file.column(name), categories);
@@ -90,12 +95,14 @@ bool holds_words(const cl::table& file, const std::string& name) {
   });
 }
 
-}  // namespace
+/// A column that might enter the model, and why it should not.
+struct candidate {
+  std::string name;
+  std::string objection;
+};
 
-std::vector<std::string> choose_columns(const cl::table& file, const settings& asked,
-                                        bool labels_allowed,
-                                        const std::vector<std::string>& site_names,
-                                        std::vector<std::string>& warnings) {
+/// The columns that `--columns` names, or else all, less those that other options take.
+std::vector<std::string> offered_columns(const cl::table& file, const settings& asked) {
   std::set<std::size_t> left_out;
   for (const std::string& name : asked.exclude) {
     left_out.insert(file.index_of(name));
@@ -108,16 +115,9 @@ std::vector<std::string> choose_columns(const cl::table& file, const settings& a
       }
     }
   }
-  std::set<std::u32string> sites;
-  for (const std::string& name : site_names) {
-    sites.insert(site_key(name));
-  }
-
   const bool listed = !asked.columns.empty();
-  std::vector<std::string> chosen;
+  std::vector<std::string> offered;
   std::set<std::size_t> seen;
-  std::string reasons;
-  std::string suspects;
   for (const std::string& wanted : listed ? asked.columns : file.names()) {
     const std::size_t k = file.index_of(wanted);
     const std::string& name = file.names()[k];
@@ -127,25 +127,98 @@ std::vector<std::string> choose_columns(const cl::table& file, const settings& a
     if (listed && other_use.contains(k)) {
       cl::detail::refuse("--columns names '", name, "', which another option uses too");
     }
-    if (left_out.contains(k) || other_use.contains(k)) {
-      continue;
+    if (!left_out.contains(k) && !other_use.contains(k)) {
+      offered.push_back(name);
     }
-    const bool is_site = sites.contains(site_key(name));
-    const std::string reason = is_site ? "" : why_not_a_variable(file, name, labels_allowed);
-    if (reason.empty() || listed) {
+  }
+  return offered;
+}
+
+std::vector<std::string> names_of(const std::vector<candidate>& columns, bool accepted) {
+  std::vector<std::string> names;
+  for (const auto& [name, objection] : columns) {
+    if (objection.empty() == accepted) {
+      names.push_back(name);
+    }
+  }
+  return names;
+}
+
+/// Objects to columns that only describe a label, and throws if what is left is a long table.
+void check_for_long_table(const cl::table& file, const settings& asked,
+                          std::vector<candidate>& columns) {
+  std::vector<std::string> labels = asked.exclude;
+  labels.append_range(names_of(columns, false));
+  labels.resize(std::min<std::size_t>(labels.size(), 20));
+  for (const std::string& label : labels) {
+    const cl::factor_column levels = file.factor(label);
+    for (auto& [name, objection] : columns) {
+      if (objection.empty() && describes(file, name, levels)) {
+        objection = "it has one value for each '" + label + "'";
+      }
+    }
+  }
+  // One who has excluded all but one column wants that one.
+  if (const auto layout = find_long_layout(file, labels, names_of(columns, true));
+      layout && columns.size() > 1) {
+    cl::detail::refuse(file.source(), ": this looks like a long table, with one value of '",
+                       layout->value, "' for each '", layout->rows[0], "' and '", layout->variable,
+                       "'\nAdd --long ",
+                       shell_word(layout->rows[0] + ',' + layout->variable + ',' + layout->value),
+                       asked.exclude.empty() ? "" : " in place of --exclude", " to make each '",
+                       layout->variable, "' a variable.");
+  }
+}
+
+/// Throws if one of the columns holds the counts of a table with a row a cell.
+void check_for_counts(const cl::table& file, const std::vector<candidate>& columns) {
+  std::optional<std::string> counts;
+  std::vector<std::string> names;
+  for (const auto& [name, objection] : columns) {
+    names.push_back(name);
+    counts = !objection.empty() && named_like_counts(name) ? name : counts;
+  }
+  if (counts || (counts = find_counts(file, names))) {
+    cl::detail::refuse(file.source(), ": column '", *counts, "' looks like the counts of a table ",
+                       "with a row a cell\nAdd --counts ", shell_word(*counts), ".");
+  }
+}
+
+}  // namespace
+
+std::vector<std::string> choose_columns(const cl::table& file, const settings& asked, scale data,
+                                        const std::optional<site_table>& places,
+                                        std::vector<std::string>& warnings) {
+  std::vector<candidate> columns;
+  for (const std::string& name : offered_columns(file, asked)) {
+    columns.push_back(
+        {name, places && places->has(name) ? "" : why_not_a_variable(file, name, data)});
+  }
+  const bool listed = !asked.columns.empty();
+  if (!listed && data != scale::category && !places) {
+    check_for_long_table(file, asked, columns);
+  } else if (!listed && data == scale::category && asked.counts.empty()) {
+    check_for_counts(file, columns);
+  }
+
+  std::vector<std::string> chosen;
+  std::string reasons;
+  std::string suspects;
+  for (const auto& [name, objection] : columns) {
+    if (objection.empty() || listed) {
       chosen.push_back(name);
     }
-    if (reason.empty()) {
+    if (objection.empty() || (listed && file.is_logical(name))) {
       continue;
     }
     if (listed) {
-      warnings.push_back("column '" + name + "' is in the model as asked, but " + reason);
-    } else if (!sites.empty()) {
-      warnings.push_back("column '" + name + "' was left out: it is no site, and " + reason);
+      warnings.push_back("column '" + name + "' is in the model as asked, but " + objection);
+    } else if (places) {
+      warnings.push_back("column '" + name + "' was left out: it is no site, and " + objection);
     } else if (holds_words(file, name)) {
       warnings.push_back("column '" + name + "' was left out: it holds words");
     } else {
-      reasons += "\n  '" + name + "': " + reason;
+      reasons += "\n  '" + name + "': " + objection;
       suspects += (suspects.empty() ? "" : ",") + name;
     }
   }
@@ -158,6 +231,22 @@ std::vector<std::string> choose_columns(const cl::table& file, const settings& a
     cl::detail::refuse(file.source(), ": no column of numbers is left for the model");
   }
   return chosen;
+}
+
+site_table read_sites(const cl::table& file, const settings& asked) {
+  try {
+    return {asked, file.names()};
+  } catch (const std::invalid_argument&) {
+    // No column of a long table is named after a site, and that is the better thing to say.
+    if (asked.long_columns.empty()) {
+      std::vector<candidate> columns;
+      for (const std::string& name : offered_columns(file, asked)) {
+        columns.push_back({name, why_not_a_variable(file, name, scale::frechet)});
+      }
+      check_for_long_table(file, asked, columns);
+    }
+    throw;
+  }
 }
 
 }  // namespace cli

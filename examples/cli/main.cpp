@@ -8,6 +8,7 @@
 #include <csignal>
 #include <iostream>
 
+#include "advice.hpp"
 #include "analysis.hpp"
 #include "terminal.hpp"
 
@@ -85,9 +86,17 @@ exit_status start(int argc, char** argv) {
   if (const exit_status* status = std::get_if<exit_status>(&parsed)) {
     return *status;
   }
-  const auto& asked = std::get<settings>(parsed);
+  settings asked = std::get<settings>(parsed);
   const model_entry& model = *std::ranges::find(models, asked.model, &model_entry::name);
-  return cl::with_threads(asked.threads, [&] { return run(asked, model); });
+  if (model.scale == scale::frechet && asked.margins.empty()) {
+    asked.margins = "frechet";
+  }
+  try {
+    return cl::with_threads(asked.threads, [&] { return run(asked, model); });
+  } catch (const std::invalid_argument& error) {
+    std::cerr << "complik: " << explain(error, asked) << '\n';
+    return bad_input;
+  }
 }
 
 }  // namespace
@@ -103,7 +112,6 @@ int main(int argc, char** argv) {
     return cli::failed;
   } catch (const std::exception& error) {
     std::cerr << "complik: " << error.what() << '\n';
-    return dynamic_cast<const std::invalid_argument*>(&error) != nullptr ? cli::bad_input
-                                                                         : cli::failed;
+    return cli::failed;
   }
 }

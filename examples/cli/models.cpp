@@ -16,6 +16,8 @@ void check_options(const settings& asked, const model_entry& model) {
                                             {"--correlation", model.takes("--correlation")},
                                             {"--sites", spatial},
                                             {"--coordinates", spatial},
+                                            {"--latitude", spatial},
+                                            {"--longitude", spatial},
                                             {"--distance", spatial},
                                             {"--max-distance", spatial},
                                             {"--neighbors", spatial}};
@@ -38,6 +40,9 @@ void check_options(const settings& asked, const model_entry& model) {
   }
   if (!asked.counts.empty() && (!asked.cluster.empty() || asked.variability == "kernel")) {
     refuse("--counts leaves the rows no order and no clusters; give a row for each individual");
+  }
+  if (!asked.long_columns.empty() && (asked.long_columns.size() < 3 || !asked.counts.empty())) {
+    refuse("--long takes three columns, as in --long year,station,rain, and no --counts");
   }
   if (asked.trend_test > 0 && asked.trend.empty()) {
     refuse("--trend-test goes with --trend");

@@ -20,7 +20,8 @@ std::vector<model_entry> extreme_models() {
       {"husler-reiss",
        scale::frechet,
        {},
-       [](model_input& in) { return likelihood_of(cl::husler_reiss{}, in); }},
+       [](model_input& in) { return likelihood_of(cl::husler_reiss{}, in); },
+       100},
   };
 }
 

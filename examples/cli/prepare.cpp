@@ -2,11 +2,14 @@
 
 #include <complik/core/neighbors.hpp>
 #include <complik/inference/restrict.hpp>
+#include <complik/io/long_table.hpp>
 #include <complik/margins/gev_margins.hpp>
 #include <complik/margins/ranks.hpp>
 #include <complik/margins/two_step.hpp>
+#include <complik/models/angle_units.hpp>
 #include <complik/models/contingency_table.hpp>
 
+#include "advice.hpp"
 #include "analysis.hpp"
 #include "assignments.hpp"
 #include "columns.hpp"
@@ -41,6 +44,35 @@ void check_complete(const cl::table& file, const std::vector<std::string>& colum
   }
 }
 
+/// Throws at a code for missing in columns that the model's own checks do not see as numbers.
+void check_codes(const cl::table& file, const std::vector<std::string>& columns,
+                 const Eigen::MatrixXd& values, const settings& asked) {
+  if (checks_of(asked).missing_codes) {
+    on_columns(file, columns, [&] { cl::detail::check_missing_codes("read_csv", values); });
+  }
+}
+
+/// The data, with a row a replicate. Of a long table, the variables become the default columns.
+cl::table read_data(settings& asked) {
+  cl::table file = cl::read_csv(asked.file, csv_format(asked, asked.file));
+  const std::vector<std::string>& given = asked.long_columns;
+  if (given.empty()) {
+    return file;
+  }
+  const cl::long_layout layout{
+      .rows = {given.begin(), given.end() - 2}, .variable = given.end()[-2], .value = given.back()};
+  cl::table wide = cl::widen(file, layout);
+  if (asked.columns.empty()) {
+    const std::vector<std::string> variables = file.factor(layout.variable).levels;
+    const std::size_t others = wide.names().size() - variables.size();
+    std::erase_if(asked.exclude,
+                  [&](const std::string& name) { return !wide.has(name) && file.has(name); });
+    asked.exclude.insert(asked.exclude.end(), wide.names().begin(),
+                         wide.names().begin() + static_cast<std::ptrdiff_t>(others));
+  }
+  return wide;
+}
+
 std::vector<cl::Index> read_clusters(const cl::table& file, const std::string& column) {
   if (column.empty()) {
     return {};
@@ -50,11 +82,40 @@ std::vector<cl::Index> read_clusters(const cl::table& file, const std::string& c
   return {codes.begin(), codes.end()};
 }
 
+/// Throws if a column of labels has only one, or a number that is a code for missing. Returns a
+/// warning if some rows have none.
+std::optional<std::string> check_labels(const cl::table& file, const std::string& name,
+                                        const cl::factor_column& column, const settings& asked) {
+  if (column.levels.size() == 1) {
+    throw cl::input_error(cl::problem::constant_column,
+                          file.source() + ": column " + name + " has one label in all its rows", "",
+                          {name});
+  }
+  check_codes(file, {name}, column.codes.unaryExpr([&](double code) {
+    return std::isnan(code)
+               ? code
+               : cl::detail::parse_number(column.levels[std::lround(code)]).value_or(NAN);
+  }),
+              asked);
+  const auto lost =
+      std::ranges::find_if(column.codes, [](double code) { return std::isnan(code); });
+  if (lost == column.codes.end()) {
+    return std::nullopt;
+  }
+  return cl::detail::text(column.codes.array().isNaN().count(), " of ", file.rows(),
+                          " rows of the file have no label in column '", name,
+                          "', the first on line ", file.line(lost - column.codes.begin()),
+                          "; if NA is a label there, write it in quotes");
+}
+
 /// Levels are sorted, so that the order of the rows does not matter.
-void read_categories(const cl::table& file, model_input& in) {
+void read_categories(const cl::table& file, model_input& in, std::vector<std::string>& warnings) {
   in.y.resize(file.rows(), std::ssize(in.names));
   for (cl::Index j = 0; j < in.y.cols(); ++j) {
     const cl::factor_column column = file.factor(in.names[j]);
+    if (const auto warning = check_labels(file, in.names[j], column, in.asked)) {
+      warnings.push_back(*warning);
+    }
     std::vector<std::string>& levels = in.levels.emplace_back(column.levels);
     std::ranges::sort(levels);
     in.y.col(j) = column.codes.unaryExpr([&](double code) {
@@ -73,14 +134,12 @@ void read_categories(const cl::table& file, model_input& in) {
   }
 }
 
-void read_variables(const cl::table& file, const model_entry& model, model_input& in) {
+void read_variables(const cl::table& file, const model_entry& model, model_input& in,
+                    std::vector<std::string>& warnings) {
   if (model.scale == scale::category) {
-    read_categories(file, in);
+    read_categories(file, in, warnings);
   } else {
     in.y = file.numbers(in.names);
-  }
-  if (model.scale == scale::angle && in.asked.degrees) {
-    in.y *= degree;
   }
   for (cl::Index j = 0; j < in.y.cols(); ++j) {
     if (in.y.col(j).array().isNaN().all()) {
@@ -90,51 +149,36 @@ void read_variables(const cl::table& file, const model_entry& model, model_input
   }
 }
 
-/// Leaves in `in.y` the data on the model's scale.
-cl::any_likelihood with_margins(const cl::table& file, const model_entry& model, model_input& in) {
+/// Leaves in `in.y` the data on the model's scale. Throws if they fail a check.
+cl::any_likelihood checked_likelihood(const model_entry& model, const Eigen::MatrixXd& covariates,
+                                      model_input& in) {
   const settings& asked = in.asked;
+  cl::data_checks checks = checks_of(asked);
+  const auto checked = [&](cl::any_likelihood likelihood) {
+    likelihood.check_data(checks);
+    return likelihood;
+  };
   const auto two_step = [&](auto margins) {
     in.y = margins.frechet();
-    return cl::two_step(model.likelihood(in), std::move(margins));
+    return checked(cl::two_step(model.likelihood(in), std::move(margins)));
   };
   if (asked.margins == "ranks") {
-    return two_step(cl::rank_margins(in.y, {.names = in.names}));
+    return two_step(cl::rank_margins(in.y, {.names = in.names, .checks = checks}));
   }
   if (asked.margins == "gev") {
-    const Eigen::MatrixXd covariates = file.numbers(asked.trend);
-    check_complete(file, asked.trend, covariates, "--trend");
     return two_step(cl::gev_margins(in.y, covariates,
                                     {.names = in.names,
                                      .covariate_names = asked.trend,
-                                     .min_likelihood_ratio = asked.trend_test}));
+                                     .min_likelihood_ratio = asked.trend_test,
+                                     .checks = checks}));
   }
-  return model.likelihood(in);
-}
-
-/// The library's refusals, in terms of the file and the options.
-cl::any_likelihood checked_likelihood(const cl::table& file, const model_entry& model,
-                                      model_input& in) {
-  const char* remedy =
-      model.scale == scale::frechet && in.asked.margins != "ranks" && in.asked.margins != "gev"
-          ? "\nFor data in their own units, add --margins gev or --margins ranks."
-      : model.scale == scale::angle && !in.asked.degrees ? "\nFor degrees, add --degrees."
-      : model.takes("--free variance") ? "\nTo estimate them, add --free variance,mean."
-                                       : "";
-  std::optional<cl::any_likelihood> likelihood;
-  try {
-    likelihood = with_margins(file, model, in);
-    likelihood->check_data();
-    return *likelihood;
-  } catch (const cl::data_error& error) {
-    // With counts a row of the data is no line of the file.
-    if (!in.asked.counts.empty()) {
-      throw;
-    }
-    refuse(file.place(error.row(), in.names[error.column()]), ": ", error.cause(),
-           model.scale == scale::frechet && in.y(error.row(), error.column()) <= 0 ? remedy : "");
-  } catch (const std::invalid_argument& error) {
-    refuse(file.source(), ": ", error.what(), likelihood ? remedy : "");
+  if (model.scale == scale::angle && asked.degrees) {
+    in.y = cl::from_degrees(in.y, {.names = in.names, .checks = checks});
+    checks.scale = checks.missing_codes = false;  // made in the table's own unit
   }
+  // Counted rows are made here, and are no lines of the file.
+  checks.repeated_rows = checks.repeated_rows && asked.counts.empty();
+  return checked(model.likelihood(in));
 }
 
 /// Applies --fix and --tie, to `in.coefficient` too.
@@ -164,21 +208,15 @@ cl::any_likelihood restricted(const cl::any_likelihood& likelihood, model_input&
 
 analysis prepare(const settings& asked, const model_entry& model) {
   check_options(asked, model);
-  cl::csv_options format = csv_format(asked);
-  format.header_line = asked.header_line;
-  format.missing = asked.missing;
-  const cl::table file = cl::read_csv(asked.file, format);
-  std::optional<site_table> places;
-  if (!asked.sites.empty()) {
-    places.emplace(asked, file.names());
-  }
+  model_input in{asked};
+  const cl::table file = read_data(in.asked);
+  const std::optional<site_table> places =
+      asked.sites.empty() ? std::nullopt : std::optional(read_sites(file, asked));
 
   std::vector<std::string> warnings;
-  model_input in{asked};
-  in.names = choose_columns(file, asked, model.scale == scale::category,
-                            places ? places->names() : std::vector<std::string>{}, warnings);
+  in.names = choose_columns(file, in.asked, model.scale, places, warnings);
   check_width(model, std::ssize(in.names));
-  read_variables(file, model, in);
+  read_variables(file, model, in, warnings);
   if (places) {
     in.sites = places->select(in.names);
     if (asked.max_distance || asked.neighbors) {
@@ -186,16 +224,20 @@ analysis prepare(const settings& asked, const model_entry& model) {
                                  : cl::pairs_within(*in.sites, *asked.max_distance);
     }
   }
-  const cl::any_likelihood likelihood = restricted(checked_likelihood(file, model, in), in);
+  const Eigen::MatrixXd covariates = file.numbers(asked.trend);
+  check_complete(file, asked.trend, covariates, "--trend");
+  check_codes(file, asked.trend, covariates, asked);
+  const cl::any_likelihood likelihood = restricted(
+      on_columns(file, in.names, [&] { return checked_likelihood(model, covariates, in); }), in);
 
   std::vector<std::pair<std::string, std::string>> description{
       {"model", model.name + ", " + in.likelihood + " likelihood"},
       {"data", cl::detail::text(in.y.rows(), " rows of ", in.names.size(), " variables (",
                                 listed(in.names), ")")}};
   if (model.scale == scale::frechet) {
-    description.emplace_back("margins",
-                             (asked.margins.empty() ? "frechet" : asked.margins) +
-                                 (asked.trend.empty() ? "" : ", trend in " + listed(asked.trend)));
+    description.emplace_back(
+        "margins",
+        asked.margins + (asked.trend.empty() ? "" : ", trend in " + listed(asked.trend)));
   }
   if (places) {
     description.emplace_back("distance", places->distance());

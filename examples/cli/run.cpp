@@ -38,10 +38,12 @@ cl::infer_options options_for(const analysis& work, progress_bar& bar, const std
           .chains = asked.chains,
           .seed = asked.seed,
           .max_draws = asked.draws,
-          .progress = [&bar, stage](const cl::progress& now) {
-            bar.show((now.warming_up ? "warming up" : "sampling") + stage,
-                     static_cast<double>(now.done) / static_cast<double>(now.total));
-          }};
+          .progress =
+              [&bar, stage](const cl::progress& now) {
+                bar.show((now.warming_up ? "warming up" : "sampling") + stage,
+                         static_cast<double>(now.done) / static_cast<double>(now.total));
+              },
+          .checks = cl::data_checks::none()};  // `prepare` has made them
 }
 
 std::vector<cl::captioned_plot> goodness_of_fit(const analysis& work, const cl::draws& sample) {
@@ -95,7 +97,8 @@ cl::inference_result fit(const analysis& work) {
   cl::inference_result result = cl::detail::fit_with_sandwich(
       work.likelihood, {.variability = named<cl::variability>(asked.variability),
                         .clusters = work.clusters,
-                        .seed = asked.seed});
+                        .seed = asked.seed,
+                        .checks = cl::data_checks::none()});
   result.warnings.insert(result.warnings.begin(), warnings.begin(), warnings.end());
   return result;
 }

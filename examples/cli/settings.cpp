@@ -47,6 +47,13 @@ void add_model_options(CLI::App& app, settings& s, const std::vector<std::string
   app.add_option("--sites", s.sites, "A table with a row for each site: its name and coordinates")
       ->type_name("FILE");
   add_list(app, "--coordinates", s.coordinates, "The sites' coordinate columns")->type_name("X,Y");
+  auto* latitude =
+      app.add_option("--latitude", s.latitude, "The sites' column of latitudes, in degrees")
+          ->type_name("COLUMN");
+  app.add_option("--longitude", s.longitude, "And of longitudes")
+      ->type_name("COLUMN")
+      ->needs(latitude);
+  latitude->needs("--longitude");
   app.add_option("--distance", s.distance, "By default great-circle for columns named like lon,lat")
       ->transform(one_of({"planar", "great-circle"}));
   app.add_option("--correlation", s.correlation, "Of schlather and extremal-t")
@@ -60,6 +67,10 @@ void add_model_options(CLI::App& app, settings& s, const std::vector<std::string
   app.add_option("--decimal", s.decimal, "point or comma; by default found from the file")
       ->option_text("NAME")
       ->transform(one_of({"point", "comma", ".", ","}));
+  app.add_option("--encoding", s.encoding, "Such as windows-1252 or utf-16; by default UTF-8")
+      ->type_name("NAME");
+  add_list(app, "--missing", s.missing, "What means missing, besides empty, NA and NaN", '\0')
+      ->type_name("CODE,...");
 
   app.option_defaults()->group("Running");
   app.add_option("--seed", s.seed)->transform(whole(0, UINT64_MAX))->capture_default_str();
@@ -75,13 +86,22 @@ void add_fit_options(CLI::App& app, settings& s) {
   app.add_option("--header-line", s.header_line,
                  "The line of FILE with the column names; 0 for none")
       ->transform(whole(0));
-  add_list(app, "--missing", s.missing, "What means missing in FILE, besides empty, NA and NaN",
-           '\0');
+  app.add_option("--skip-lines", s.skip_lines, "Lines of FILE to pass over, such as a row of units")
+      ->delimiter(',')
+      ->allow_extra_args(false)
+      ->transform(whole(1))
+      ->type_name("N,...");
+  add_list(app, "--long", s.long_columns, "FILE has a row a measurement, in these columns")
+      ->type_name("REPLICATE,VARIABLE,VALUE");
   add_list(app, "--columns", s.columns, "The variables; by default all columns")
       ->type_name("A,B,...");
   add_list(app, "--exclude", s.exclude, "Columns to leave out")->type_name("A,B,...");
   app.add_option("--counts", s.counts, "How often each row of a contingency table occurs")
       ->type_name("COLUMN");
+  add_list(app, "--skip-check", s.skip_check,
+           "Take the data as they are, although this check fails")
+      ->transform(one_of(
+          {"scale", "missing-codes", "repeated-rows", "constant-columns", "copied-columns"}));
 
   app.option_defaults()->group("Model");
   app.add_option("--likelihood", s.likelihood, "By default pairwise, or what the model has")

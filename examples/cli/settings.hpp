@@ -18,12 +18,16 @@ struct settings {
   std::string file;
   std::string separator;
   std::string decimal;
+  std::string encoding;
   std::optional<std::size_t> header_line;
+  std::vector<std::size_t> skip_lines;
+  std::vector<std::string> long_columns;
   std::vector<std::string> missing;
   std::vector<std::string> columns;
   std::vector<std::string> exclude;
   std::string counts;
   bool degrees = false;
+  std::vector<std::string> skip_check;
 
   std::string model;
   std::string likelihood;
@@ -36,6 +40,8 @@ struct settings {
 
   std::string sites;
   std::vector<std::string> coordinates;
+  std::string latitude;
+  std::string longitude;
   std::string distance;
   std::string correlation;
   std::optional<double> max_distance;

@@ -2,15 +2,14 @@
 
 #include <complik/core/sites.hpp>
 #include <complik/io/csv.hpp>
+#include <map>
 #include <string>
 #include <vector>
 
+#include "coordinates.hpp"
 #include "settings.hpp"
 
 namespace cli {
-
-/// A key that is the same for all spellings of one site: "De Bilt", "de_bilt" and R's "De.Bilt".
-[[nodiscard]] std::u32string site_key(const std::string& name);
 
 /// The file of `--sites`.
 class site_table {
@@ -21,6 +20,9 @@ class site_table {
 
   [[nodiscard]] const std::vector<std::string>& names() const { return names_; }
 
+  /// Whether a column of the data has the name of a site, in some spelling.
+  [[nodiscard]] bool has(const std::string& name) const;
+
   /// The sites of these names, in this order.
   [[nodiscard]] complik::sites select(const std::vector<std::string>& wanted) const;
 
@@ -29,13 +31,14 @@ class site_table {
 
  private:
   void find_names(const std::vector<std::string>& expected);
-  void find_coordinates();
+  [[nodiscard]] complik::Index row_of(const std::string& name, const Eigen::MatrixXd& places) const;
 
   complik::table file_;
   std::vector<std::string> names_;
   std::string name_column_;
-  std::vector<std::string> coordinates_;
-  bool geographic_ = false;
+  std::multimap<std::u32string, complik::Index> rows_;  ///< under each key of their names
+  coordinate_system coordinates_;
+  bool check_codes_;
 };
 
 }  // namespace cli

@@ -132,7 +132,7 @@ TEST_CASE("sites are matched to columns by name") {
   CHECK_THAT(user.refusal(line), Says("second time"));
 }
 
-TEST_CASE("longitude and latitude give great circles, unless they plainly are a grid") {
+TEST_CASE("longitude and latitude give great circles, and are never taken for a grid unasked") {
   const shell user;
   user.write("sites.csv", stations);
   user("complik simulate --model smith --sites sites.csv --parameters 300,0,300 >y.csv");
@@ -141,7 +141,8 @@ TEST_CASE("longitude and latitude give great circles, unless they plainly are a 
   CHECK_THAT(user(line), Says("great-circle, in km, from lon,lat"));
   CHECK_THAT(user(line + " --distance planar"), Says("planar"));
   user("awk -F, -v OFS=, 'NR > 1 { $2 += 600 } 1' sites.csv >grid.csv && mv grid.csv sites.csv");
-  CHECK_THAT(user(line), Says("planar"));
+  CHECK_THAT(user.refusal(line), Says("--distance planar"));
+  CHECK_THAT(user(line + " --distance planar"), Says("planar"));
 }
 
 TEST_CASE("bad input is refused with its cause and place") {
