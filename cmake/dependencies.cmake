@@ -37,6 +37,12 @@ endif()
 add_library(complik::dependencies INTERFACE IMPORTED)
 target_link_libraries(complik::dependencies INTERFACE Eigen3::Eigen Boost::headers)
 
+# For files in other encodings. It is part of the C library on Linux.
+if(NOT CMAKE_SYSTEM_NAME STREQUAL "Linux")
+  find_package(Iconv QUIET)
+  target_link_libraries(complik::dependencies INTERFACE $<TARGET_NAME_IF_EXISTS:Iconv::Iconv>)
+endif()
+
 # By its header, because Debian's CMake target for xsimd links a library that is not there.
 find_path(COMPLIK_XSIMD_INCLUDE_DIR xsimd/xsimd.hpp)
 mark_as_advanced(COMPLIK_XSIMD_INCLUDE_DIR)
