@@ -168,6 +168,7 @@ template <model_type Model>
                                       const composite_options& options) {
   scheme terms = begin_scheme("composite_likelihood", model, y, options.names);
   std::vector<component> list = checked_components(terms.name, given, terms.variables);
+  terms.weight = std::ranges::max(list, {}, &component::weight).weight;
   density_sum<Model> complete(y.cols());
   for (const component& term : list) {
     if (!complete.add(term)) {

@@ -71,7 +71,20 @@ class field_terms final : public term_set {
     }
   }
 
+  void add_weights(Eigen::MatrixXd& cells) const override {
+    for (Index j = 0; j < cells.cols(); ++j) {
+      for (Index i = 0; i < data().rows(); ++i) {
+        cells(data().source()[i], j) += weights_[j] * presence(j)[i];
+      }
+    }
+  }
+
  private:
+  /// Each row's weight in the conditional of variable j.
+  [[nodiscard]] const double* presence(Index j) const {
+    return data().complete() ? data().weight() : presence_.col(j).data();
+  }
+
   [[nodiscard]] static Index cost_of(const field_layout& layout) {
     Index links = 0;
     for (const auto& neighbors : layout.graph) {
@@ -160,7 +173,7 @@ class field_terms final : public term_set {
     double* const out = strip.term(0);
     const Index length = strip.length();
     const Index stride = strip.stride();
-    const double* present = (data().complete() ? data().weight() : presence_.col(j).data()) + first;
+    const double* present = presence(j) + first;
     const double weight = weights_[j];
     strip.find_predictor(j);
     for (Index i = 0; i < length; i += lanes<V>) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <complik/likelihood/field_terms.hpp>
 #include <complik/likelihood/full_likelihood.hpp>
 #include <complik/likelihood/model_likelihood.hpp>
@@ -60,6 +61,7 @@ template <model_type Model>
   const std::vector<double> weights =
       checked_weights(terms.name, options.weights, y.cols(),
                       [&](Index j) { return "column " + terms.variables[j]; });
+  terms.weight = std::ranges::max(weights);
   constexpr row_density kind =
       conditional_model<Model> ? row_density::conditional : row_density::joint;
   if constexpr (field_model<Model>) {

@@ -25,6 +25,7 @@ template <model_type Model>
   scheme terms = begin_scheme("full_likelihood", model, y, options.names);
   const double weight =
       checked_weights(terms.name, {options.weight}, 1, [](Index) { return "the row"; })[0];
+  terms.weight = weight;
   terms.build = [model, weight, d = std::ssize(terms.parameters)](const weighted_rows& rows,
                                                                   std::optional<Index>) {
     term_sets sets;

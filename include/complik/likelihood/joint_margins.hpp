@@ -58,6 +58,7 @@ class joint_margins : public model_likelihood<with_gev_margins<Model>> {
     const auto pairs = std::make_shared<const detail::pair_list>(
         model.dependence(), detail::checked_pairs(name, options, terms.variables),
         std::ssize(terms.parameters) - model.margins()->size());
+    terms.weight = pairs->largest_weight();
     terms.build = [model, pairs](const weighted_rows& rows, std::optional<Index>) {
       model.margins()->check_rows(rows.y.rows());
       return detail::term_sets{std::make_shared<const detail::margin_terms<Model>>(

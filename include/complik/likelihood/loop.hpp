@@ -51,6 +51,9 @@ class term_set {
   /// Sets the flags of the data's rows that have a term here.
   virtual void mark_used(std::vector<bool>& used) const = 0;
 
+  /// Adds each term's weight to the cells of the data that are its responses.
+  virtual void add_weights(Eigen::MatrixXd& cells) const = 0;
+
  private:
   std::shared_ptr<const table> data_;
   Index components_;

@@ -40,6 +40,9 @@ class margin_terms final : public term_set {
   }
 
   void mark_used(std::vector<bool>& used) const override { mark_pairs_used(data(), *pairs_, used); }
+  void add_weights(Eigen::MatrixXd& cells) const override {
+    add_pair_weights(data(), *pairs_, cells);
+  }
 
  private:
   template <int Order>

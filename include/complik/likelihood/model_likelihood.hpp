@@ -31,6 +31,7 @@ struct scheme {
   variable_names variables;
   std::vector<parameter> parameters;
   builder build = {};
+  double weight = 1;  ///< the largest that a log density has
 };
 
 template <model_type Model>
@@ -62,6 +63,18 @@ class model_likelihood {
   /// The rows that have at least one term, and those that missing cells left with none.
   [[nodiscard]] Index rows_used() const { return state_->rows_used; }
   [[nodiscard]] Index rows_left_out() const { return rows() - rows_used(); }
+
+  /// The largest weight of a log density in the sum.
+  [[nodiscard]] double weight() const { return scheme_->weight; }
+
+  /// n x q: the net weight of the terms in which each cell is a response.
+  [[nodiscard]] Eigen::MatrixXd cell_weights() const {
+    Eigen::MatrixXd cells = Eigen::MatrixXd::Zero(rows(), data().cols());
+    for (const auto& set : state_->by_row) {
+      set->add_weights(cells);
+    }
+    return cells;
+  }
 
   /// Minus infinity outside the domain. Throws, naming the row, if the density is NaN.
   [[nodiscard]] double value(const Eigen::VectorXd& theta) const {

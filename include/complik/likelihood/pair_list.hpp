@@ -45,6 +45,10 @@ class pair_list {
   [[nodiscard]] Index size() const { return std::ssize(pairs_); }
   [[nodiscard]] const weighted_pair& operator[](Index c) const { return pairs_[c]; }
 
+  [[nodiscard]] double largest_weight() const {
+    return std::ranges::max(pairs_, {}, &weighted_pair::weight).weight;
+  }
+
   // These two may be read up to a pack past the end, where the last pair repeats.
   [[nodiscard]] const double* covariate(Index c, int k) const {
     return &covariates_.coeffRef(c, k);

@@ -30,6 +30,17 @@ template <plain V>
   };
 }
 
+inline void add_pair_weights(const table& data, const pair_list& pairs, Eigen::MatrixXd& cells) {
+  for (Index c = 0; c < pairs.size(); ++c) {
+    const auto present = pair_presence<double>(data, pairs[c]);
+    for (Index i = 0; i < data.rows(); ++i) {
+      for (const Index j : {pairs[c].first, pairs[c].second}) {
+        cells(data.source()[i], j) += pairs[c].weight * present(i);
+      }
+    }
+  }
+}
+
 /// The sum of w_ij log f(y_i, y_j) over a list of pairs.
 template <pair_model Model>
 class pair_terms final : public term_set {
@@ -47,6 +58,9 @@ class pair_terms final : public term_set {
   }
 
   void mark_used(std::vector<bool>& used) const override { mark_pairs_used(data(), *pairs_, used); }
+  void add_weights(Eigen::MatrixXd& cells) const override {
+    add_pair_weights(data(), *pairs_, cells);
+  }
 
  private:
   template <int Order>

@@ -45,7 +45,7 @@ inline constexpr Index most_variables_for_all_pairs = 10000;
   if (pairs.empty()) {
     if (q > most_variables_for_all_pairs) {
       refuse(caller, ": all pairs of ", q, " variables are too many (the limit is ",
-             most_variables_for_all_pairs, " variables); choose some with .pairs, or check that ",
+             most_variables_for_all_pairs, " variables); choose some pairs, or check that ",
              "the data have a row a replicate");
     }
     pairs.reserve(q * (q - 1) / 2);

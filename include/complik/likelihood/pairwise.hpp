@@ -68,8 +68,9 @@ template <bool Conditional, model_type Model>
   for (weighted_pair& pair : chosen) {
     pair.weight *= Conditional ? 2 : 1;
   }
-  terms.build = [model, d, all = std::make_shared<const pair_list>(model, std::move(chosen), d)](
-                    const weighted_rows& rows, std::optional<Index> focus) {
+  const auto all = std::make_shared<const pair_list>(model, std::move(chosen), d);
+  terms.weight = all->largest_weight();
+  terms.build = [model, d, all](const weighted_rows& rows, std::optional<Index> focus) {
     const auto pairs =
         focus ? std::make_shared<const pair_list>(model, pairs_with(*all, *focus), d) : all;
     const auto data = whole_table(model, rows);

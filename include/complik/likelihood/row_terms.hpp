@@ -90,6 +90,20 @@ class row_terms final : public term_set {
     }
   }
 
+  void add_weights(Eigen::MatrixXd& cells) const override {
+    for (const row_component& component : components_) {
+      for (const auto& [j, weight] : component.targets) {
+        const std::span<const Index> read = component.variables;
+        for (const Index response : Kind == row_density::conditional ? read.subspan(j, 1) : read) {
+          for (Index i = 0; i < data().rows(); ++i) {
+            cells(data().source()[i], response) +=
+                weight * row_presence<double>(data(), component, i);
+          }
+        }
+      }
+    }
+  }
+
  private:
   [[nodiscard]] static Index cost_of(const std::vector<row_component>& components) {
     Index cost = 0;

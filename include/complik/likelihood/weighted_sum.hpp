@@ -6,6 +6,7 @@
 #include <complik/core/any_likelihood.hpp>
 #include <complik/core/errors.hpp>
 #include <complik/likelihood/checks.hpp>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -97,12 +98,52 @@ class weighted_sum {
     return most;
   }
 
+  [[nodiscard]] double weight() const {
+    double largest = 0;
+    for (const auto& [likelihood, weight] : terms_) {
+      largest = std::max(largest, weight * likelihood.weight());
+    }
+    return largest;
+  }
+
+  /// Empty unless every likelihood knows its own, for cells of one shape.
+  [[nodiscard]] Eigen::MatrixXd cell_weights() const {
+    Eigen::MatrixXd sum;
+    for (const auto& [likelihood, weight] : terms_) {
+      const Eigen::MatrixXd cells = likelihood.cell_weights();
+      if (cells.size() == 0 || (sum.size() > 0 && cells.cols() != sum.cols())) {
+        return {};
+      }
+      if (sum.size() == 0) {
+        sum.setZero(cells.rows(), cells.cols());
+      }
+      sum += weight * cells;
+    }
+    return sum;
+  }
+
+  /// The weighted sum of the likelihoods' first steps, if any has one.
+  [[nodiscard]] std::optional<complik::first_step> first_step() const {
+    std::optional<complik::first_step> sum;
+    for (const auto& [likelihood, weight] : terms_) {
+      if (const auto step = likelihood.first_step()) {
+        const complik::first_step before = sum.value_or(complik::first_step{.log_jacobian = 0});
+        sum = complik::first_step{.effective_parameters = before.effective_parameters +
+                                                          weight * step->effective_parameters};
+        if (before.log_jacobian && step->log_jacobian) {
+          sum->log_jacobian = *before.log_jacobian + weight * *step->log_jacobian;
+        }
+      }
+    }
+    return sum;
+  }
+
   /// This and the next two throw unless all the likelihoods hold the same data.
   [[nodiscard]] const Eigen::MatrixXd& data() const {
     const Eigen::MatrixXd& y = first().data();
     for (const weighted_likelihood& term : terms_) {
       if (!detail::same_data(y, term.likelihood.data())) {
-        detail::refuse(
+        throw no_simulator(
             "weighted_sum: its likelihoods hold different data, so it has no one table "
             "to show, replace or simulate");
       }
