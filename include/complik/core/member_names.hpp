@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complik/math/instruction_set.hpp>
 #include <type_traits>
 
 // Whether a class has a member of some name, in any form. A `requires` clause that tries a call

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <complik/math/instruction_set.hpp>
 #include <concepts>
 
 // Arithmetic on whole vectors and matrices. Each distinct Eigen expression is some thirty functions
