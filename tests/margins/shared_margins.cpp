@@ -62,6 +62,17 @@ TEST_CASE("columns that do share a margin pass, whatever their dependence, trend
   }
 }
 
+TEST_CASE("joint margins take their trend out of the data") {
+  const Eigen::VectorXd time = Eigen::VectorXd::LinSpaced(9, 0, 8);
+  const Eigen::MatrixXd log_z = gumbel_columns(9, 2, 0.5);
+  const Eigen::MatrixXd x = log_z.colwise() + 2 * time;
+  const cl::joint_margins raw(cl::logistic{}, x, {.location = {.times = {{"t", time}}}});
+  const Eigen::VectorXd theta{{0.5, 0, 2, 0, 0}};
+  CHECK(support::distance(raw.model().frechet(x, theta), log_z.array().exp().matrix()) < 1e-12);
+  CHECK_THROWS_WITH(raw.model().frechet(x, theta.head(4)), Says("4 entries"));
+  CHECK_THROWS_WITH(raw.model().frechet(x.topRows(3), theta), Says("9 rows"));
+}
+
 TEST_CASE("predictions from joint margins take the time covariates in turn") {
   const Eigen::VectorXd time = Eigen::VectorXd::LinSpaced(47, 0, 46);
   const cl::joint_margins raw(cl::logistic{}, gumbel_columns(47, 2, 0.5),

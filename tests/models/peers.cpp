@@ -174,6 +174,11 @@ TEST_CASE("sea levels: joint margins agree with evd's fbvevd", "[data]") {
   CHECK((fit.estimate - expected).cwiseAbs().maxCoeff() < 1e-5);
   CHECK_THAT(fit.value, WithinAbs(11.0466040, 1e-6));
 
+  for (const bool complete : {true, false}) {
+    CHECK_THROWS_WITH(cl::maximize(cl::joint_margins(cl::logistic{}, sea_levels(complete))),
+                      Says(".by_site = true"));
+  }
+
   // In a year with one port missing, fbvevd adds the other's GEV density; a pair has no term.
   const Eigen::MatrixXd x = sea_levels(false);
   const Eigen::VectorXd theta{{0.6322120, 3.5874563, 2.5538272, std::log(0.2046333),

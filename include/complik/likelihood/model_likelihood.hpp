@@ -131,11 +131,14 @@ class model_likelihood {
     return part;
   }
 
-  /// Data drawn from the model at theta, with the shape and the missing cells of `data()`.
+  /// Data drawn from the model at theta, with the shape, coding and missing cells of `data()`.
   [[nodiscard]] Eigen::MatrixXd simulate(const Eigen::VectorXd& theta, generator& random) const
     requires simulable_model<Model>
   {
     Eigen::MatrixXd y = detail::simulate(model(), theta, rows(), data().cols(), random);
+    if constexpr (requires { model().coded_like(y, data()); }) {
+      y = model().coded_like(std::move(y), data());
+    }
     for (Index k = 0; k < y.size(); ++k) {
       y(k) = std::isnan(data()(k)) ? data()(k) : y(k);
     }

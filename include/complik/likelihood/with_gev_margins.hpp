@@ -81,6 +81,14 @@ class with_gev_margins {
     return margins_->at(theta.tail(margins_->size()), row, site);
   }
 
+  /// Raw maxima on the unit Frechet scale, under the margins at theta.
+  [[nodiscard]] Eigen::MatrixXd frechet(const Eigen::MatrixXd& x,
+                                        const Eigen::VectorXd& theta) const {
+    check_size("frechet", parameters(detail::numbered_variables(x.cols())), theta);
+    margins_->check_rows(x.rows());
+    return to_frechet(x, theta.tail(margins_->size()));
+  }
+
   /// The dependence's V on the unit Frechet scale.
   [[nodiscard]] double exponent(const Eigen::VectorXd& theta, Index i, Index j, double y1,
                                 double y2) const

@@ -11,6 +11,7 @@
 #include <complik/models/gibbs.hpp>
 #include <complik/models/scale_checks.hpp>
 #include <optional>
+#include <span>
 #include <string_view>
 #include <utility>
 #include <vector>
@@ -29,7 +30,7 @@ struct ising {
   std::vector<std::pair<Index, Index>> edges = {};
   /// One `field` for all variables and one `beta` for all edges, as on a lattice.
   bool homogeneous = false;
-  /// Whether `simulate` writes 0/1 in place of -1/+1.
+  /// Whether `simulate` writes 0/1 in place of -1/+1. Replicates of data follow the data.
   bool zero_one = false;
   /// The Gibbs sweeps behind each simulated row, beyond `most_enumerated` spins.
   std::optional<Index> sweeps = std::nullopt;
@@ -105,6 +106,16 @@ struct ising {
       y(k) = std::max(y(k), 0.0);
     }
     return y;
+  }
+
+  /// Simulated rows in the coding of the data y.
+  [[nodiscard]] static Eigen::MatrixXd coded_like(Eigen::MatrixXd rows, const Eigen::MatrixXd& y) {
+    const std::span cells(y.data(), y.size());
+    const auto low = std::ranges::find_if(cells, [](double value) { return value <= 0; });
+    for (Index k = 0; low != cells.end() && k < rows.size(); ++k) {
+      rows(k) = rows(k) > 0 ? 1 : *low;
+    }
+    return rows;
   }
 
   /// Throws if a column has all of -1, 0 and 1, or if the two codings are mixed.
