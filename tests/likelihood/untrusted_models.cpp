@@ -40,6 +40,31 @@ auto likelihood_of(const told& model) {
 
 const Eigen::VectorXd some_theta{{0.3, 1.5, 0.2}};
 
+struct counts_from_one : user::generic_pairs {
+  static auto pair(auto x, auto y, const auto& theta) {
+    return user::normal_pair(x, y, theta[1], theta[2], theta[3]);
+  }
+};
+
+struct unpacks : user::generic_pairs {
+  static auto pair_locals(const auto& theta, const auto& /*covariates*/) { return theta; }
+  static auto pair(auto x, auto y, const auto& locals) {
+    const auto& [rho, sigma2, mu] = locals;
+    return user::normal_pair(x, y, rho, sigma2, mu);
+  }
+};
+
+/// Reads the number after its row or its theta, as an unchecked index does.
+template <std::ranges::range Parameters>
+struct reads_on {
+  bool in_row;
+
+  static Parameters parameters() { return {cl::parameter{"a"}}; }
+  [[nodiscard]] double joint(std::span<const double> y, std::span<const double> theta) const {
+    return *std::to_address((in_row ? y : theta).end());
+  }
+};
+
 }  // namespace
 
 TEST_CASE("entries of theta that a model names are checked, and count once") {
@@ -91,4 +116,46 @@ TEST_CASE("members in harmless other forms work") {
     }
   };
   CHECK(cl::parameters_of(optional_names{}, {"a", "b"}).size() == 2);
+}
+
+TEST_CASE("a density that reads past the end of theta or of its row is reported") {
+  const Eigen::MatrixXd y{{0.5, 1}, {2, -1}};
+  const cl::pairwise_marginal slipped(counts_from_one{}, y);
+  CHECK_THROWS_WITH(slipped.value(some_theta), Says("reads entry 3") && Says("count from 0"));
+  CHECK_THROWS_WITH(slipped.hessian(some_theta), Says("reads entry 3"));
+  support::check_same(cl::pairwise_marginal(unpacks{}, y),
+                      cl::pairwise_marginal(user::generic_pairs{}, y), some_theta);
+  for (const bool in_row : {false, true}) {
+    const Eigen::VectorXd a{{1.0}};
+    CHECK_THROWS_WITH(
+        cl::full_likelihood(reads_on<std::array<cl::parameter, 1>>{in_row}, y).value(a),
+        Says("NaN"));
+    CHECK_THROWS_WITH(cl::full_likelihood(reads_on<std::vector<cl::parameter>>{in_row}, y).value(a),
+                      Says("NaN"));
+  }
+}
+
+TEST_CASE("a model that takes integers is given only whole numbers") {
+  struct of_counts : user::of_doubles {
+    static double pair(int x, int y, std::span<const double> theta) {
+      return of_doubles::pair(x, y, theta);
+    }
+  };
+  struct prepares_counts : user::of_doubles {
+    static double prepare(unsigned y) { return y; }
+  };
+  Eigen::MatrixXd y{{3, 1}, {2, std::nan("")}};
+  CHECK(cl::pairwise_marginal(of_counts{}, y).value(some_theta) ==
+        cl::pairwise_marginal(user::of_doubles{}, y).value(some_theta));
+  y(0, 1) = 1.5;
+  CHECK_THROWS_WITH(cl::pairwise_marginal(of_counts{}, y), Says("1.5 is not a whole number"));
+  CHECK_THROWS_WITH(cl::pairwise_marginal(prepares_counts{}, y), Says("declare them double"));
+}
+
+TEST_CASE("two parameters cannot have one name") {
+  struct twins : user::of_doubles {
+    static std::vector<cl::parameter> parameters() { return {{"rho"}, {"mu"}, {"rho"}}; }
+  };
+  CHECK_THROWS_WITH(cl::pairwise_marginal(twins{}, Eigen::MatrixXd::Ones(2, 2)),
+                    Says("named 'rho'"));
 }

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <array>
+#include <complik/core/argument_array.hpp>
 #include <complik/core/model.hpp>
 #include <complik/math/elementary.hpp>
 #include <concepts>
@@ -39,7 +40,7 @@ using datum = std::conditional_t<prepared_size<Model> == 0, V, std::array<V, pre
 
 /// A function's arguments as it receives them: an array if their number is fixed, else a span.
 template <number S, int Count>
-using argument_view = std::conditional_t<Count == 0, std::span<const S>, std::array<S, Count>>;
+using argument_view = std::conditional_t<Count == 0, std::span<const S>, argument_array<S, Count>>;
 
 /// What an absent `..._constants` stage gives. It is not passed to the density.
 struct no_constants {};

@@ -6,6 +6,7 @@
 #include <complik/core/errors.hpp>
 #include <complik/core/model.hpp>
 #include <complik/core/priors.hpp>
+#include <complik/core/stages.hpp>
 #include <concepts>
 #include <span>
 #include <string>
@@ -26,6 +27,19 @@ namespace complik::detail {
     refuse(caller, ": there are ", names.size(), " names for ", variables, " columns of data");
   }
   return names;
+}
+
+/// Results, restrictions and priors find a parameter by its name.
+inline void check_distinct_names(const char* caller, std::span<const parameter> parameters) {
+  std::vector<std::string_view> names;
+  for (const parameter& entry : parameters) {
+    names.emplace_back(entry.name);
+  }
+  std::ranges::sort(names);
+  if (const auto twice = std::ranges::adjacent_find(names); twice != names.end()) {
+    refuse(caller, ": two of the model's parameters are named '", *twice,
+           "'; give each parameter, and each column, a name of its own");
+  }
 }
 
 inline void check_shape(const char* caller, const Eigen::MatrixXd& y, Index variables) {
@@ -57,11 +71,35 @@ inline void check_not_infinite(const char* caller, const Eigen::MatrixXd& y, Ind
   return words != nullptr ? words : "";
 }
 
+/// Whether the model takes a T as its datum with no narrowing, which braces forbid.
+template <class M, class T>
+concept takes_datum =
+    requires(const M& model, T y) { model.prepare({y}); } ||
+    requires(const M& model, T y) { model.prepare({y}, Index{}); } ||
+    (!declares::prepare<M> && pair_model<M> &&
+     requires(const M& model, T y, argument_view<double, pair_stages<M>::locals> at) {
+       requires requires { model.pair({y}, {y}, at); } ||
+                    requires { model.pair({y}, {y}, at, model.pair_constants(at)); };
+     }) ||
+    (!declares::prepare<M> && !declares::pair<M> &&
+     requires(const M& model, T y, argument_view<double, parameter_count<M>> theta) {
+       model.margin({y}, Index{}, theta);
+     });
+
+/// A model whose members declare their data as integers, and so would drop a fraction.
+template <class M>
+concept takes_integers = takes_datum<M, bool> && !takes_datum<M, double>;
+
 template <model_type Model>
 void check_support(const char* caller, const Model& model, const Eigen::MatrixXd& y) {
   for (Index j = 0; j < y.cols(); ++j) {
     for (Index i = 0; i < y.rows(); ++i) {
       check_not_infinite(caller, y, i, j);
+      if (takes_integers<Model> && std::abs(y(i, j) - std::trunc(y(i, j))) > 0) {
+        throw data_error(caller, i, j,
+                         text(y(i, j), " is not a whole number, but the model takes its data as ",
+                              "integers; declare them double"));
+      }
       if constexpr (requires { model.outside_support(0.0, j); }) {
         if (!std::isnan(y(i, j))) {
           if (const auto cause = model.outside_support(y(i, j), j); !view_of(cause).empty()) {

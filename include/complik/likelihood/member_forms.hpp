@@ -21,7 +21,7 @@
 namespace complik::detail::form {
 
 template <class T>
-concept fixed_array = std::same_as<T, std::array<typename T::value_type, array_size<T>>>;
+concept fixed_array = std::derived_from<T, std::array<typename T::value_type, array_size<T>>>;
 
 template <class R>
 concept indices = std::ranges::input_range<R> && std::integral<std::ranges::range_value_t<R>>;

@@ -43,6 +43,7 @@ template <model_type Model>
   if (terms.parameters.empty()) {
     refuse(name, ": the model has no parameters");
   }
+  check_distinct_names(name, terms.parameters);
   return terms;
 }
 

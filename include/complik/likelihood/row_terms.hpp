@@ -141,12 +141,14 @@ class row_terms final : public term_set {
     for (Index k = 0; k < theta.size(); ++k) {
       seeded[k] = S(theta[k]);
     }
-    std::vector<datum<Model, V>> y;
+    std::vector<datum<Model, V>> cells;
 
     for (Index c = part.first_component; c < part.last_component; ++c) {
       const row_component& component = components_[c];
       const std::vector<Index>& touched = touched_[touched_.size() == 1 ? 0 : c];
-      y.resize(component.variables.size());
+      cells.assign(component.variables.size() + guard_size,
+                   make_datum<Model, V>([](int /*k*/) { return V(not_a_number); }));
+      const auto y = std::span(cells).first(component.variables.size());
       sweep(std::ssize(touched), width, Order, [&](const sweep_pass& pass) {
         std::array<Index, widest_sweep> entries{};
         for (int k = 0; k < pass.count; ++k) {

@@ -55,7 +55,7 @@ class arguments {
  public:
   explicit arguments([[maybe_unused]] Index count) {
     if constexpr (Count == 0) {
-      values_.resize(count);
+      values_.resize(count + guard_size, S(not_a_number));
     }
   }
 
@@ -70,14 +70,15 @@ class arguments {
 
   [[nodiscard]] argument_view<S, Count> view() const {
     if constexpr (Count == 0) {
-      return {values_.data(), values_.size()};
+      return {values_.data(), values_.size() - guard_size};
     } else {
       return values_;
     }
   }
 
  private:
-  std::conditional_t<Count == 0, boost::container::small_vector<S, 8>, std::array<S, Count>>
+  std::conditional_t<Count == 0, boost::container::small_vector<S, 8 + guard_size>,
+                     argument_array<S, Count>>
       values_{};
 };
 
