@@ -114,7 +114,7 @@ class density_sum {
         joints.push_back({set, {{0, weight}}});
       }
     }
-    const auto data = std::make_shared<const table>(model, rows, std::move(source));
+    const auto data = std::make_shared<const data_table>(model, rows, std::move(source));
     if constexpr (joint_model<Model>) {
       append_row_terms<row_density::joint>(sets, model, data, std::move(joints), d);
     }

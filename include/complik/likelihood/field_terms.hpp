@@ -44,7 +44,7 @@ class field_terms final : public term_set {
 
  public:
   /// Each of the table's rows must have a term.
-  field_terms(Model model, std::shared_ptr<const table> rows, const Eigen::MatrixXd& y,
+  field_terms(Model model, std::shared_ptr<const data_table> rows, const Eigen::MatrixXd& y,
               std::shared_ptr<const field_layout> layout, std::vector<double> weights)
       : term_set(std::move(rows), 1, cost_of(*layout)),
         model_(std::move(model)),
@@ -207,7 +207,7 @@ template <field_model Model>
     return {};
   }
   return {std::make_shared<const field_terms<Model>>(
-      model, std::make_shared<const table>(model, rows, std::move(source)), rows.y, layout,
+      model, std::make_shared<const data_table>(model, rows, std::move(source)), rows.y, layout,
       weights)};
 }
 

@@ -78,7 +78,7 @@ template <model_type Model>
       for (pattern& group : usable_patterns<Model>(rows.y)) {
         const std::vector<row_component> conditionals = conditionals_of(group.variables, weights);
         append_row_terms<kind>(
-            sets, model, std::make_shared<const table>(model, rows, std::move(group.rows)),
+            sets, model, std::make_shared<const data_table>(model, rows, std::move(group.rows)),
             kind == row_density::joint ? as_ratios(conditionals) : conditionals, d);
       }
       return sets;

@@ -31,7 +31,7 @@ template <model_type Model>
     term_sets sets;
     for (pattern& group : usable_patterns<Model>(rows.y)) {
       append_row_terms<row_density::joint>(
-          sets, model, std::make_shared<const table>(model, rows, std::move(group.rows)),
+          sets, model, std::make_shared<const data_table>(model, rows, std::move(group.rows)),
           {{std::move(group.variables), {{0, weight}}}}, d);
     }
     return sets;

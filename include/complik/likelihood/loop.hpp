@@ -38,11 +38,11 @@ struct chunk {
 class term_set {
  public:
   /// `cost` is a row's work over all components, in units of one pair's term.
-  term_set(std::shared_ptr<const table> data, Index components, Index cost)
+  term_set(std::shared_ptr<const data_table> data, Index components, Index cost)
       : data_(std::move(data)), components_(components), cost_(cost) {}
   virtual ~term_set() = default;
 
-  [[nodiscard]] const table& data() const { return *data_; }
+  [[nodiscard]] const data_table& data() const { return *data_; }
   [[nodiscard]] Index components() const { return components_; }
   [[nodiscard]] Index cost() const { return cost_; }
 
@@ -55,7 +55,7 @@ class term_set {
   virtual void add_weights(Eigen::MatrixXd& cells) const = 0;
 
  private:
-  std::shared_ptr<const table> data_;
+  std::shared_ptr<const data_table> data_;
   Index components_;
   Index cost_;
 };

@@ -29,7 +29,7 @@ class margin_cells {
   };
 
   /// `leading` entries of theta come before beta.
-  margin_cells(const gev_regression& margins, const table& x, const Eigen::VectorXd& theta,
+  margin_cells(const gev_regression& margins, const data_table& x, const Eigen::VectorXd& theta,
                Index leading, const chunk& rows)
       : margins_(margins),
         leading_(leading),
@@ -95,7 +95,7 @@ class margin_cells {
     return crosses_[place * (leading_ + margins_.size()) + entry];
   }
 
-  void transform(const table& x, const Eigen::VectorXd& theta, Index site, Index pack) {
+  void transform(const data_table& x, const Eigen::VectorXd& theta, Index site, Index pack) {
     std::array<T, 3> eta{T(0.0), T(0.0), T(0.0)};
     for (Index c = 0; c < margins_.size(); ++c) {
       eta[margins_.terms()[c].predictor] += theta[leading_ + c] * covariate_at(c, site, pack);

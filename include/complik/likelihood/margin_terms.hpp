@@ -20,7 +20,7 @@ class margin_terms final : public term_set {
 
  public:
   margin_terms(Model model, std::shared_ptr<const gev_regression> margins,
-               std::shared_ptr<const table> data, std::shared_ptr<const pair_list> pairs)
+               std::shared_ptr<const data_table> data, std::shared_ptr<const pair_list> pairs)
       : term_set(std::move(data),
                  std::max<Index>(pairs->size() / (16 * margins->terms()[0].sites.size()), 1),
                  pairs->size()),

@@ -12,7 +12,8 @@
 namespace complik::detail {
 
 /// Sets the flags of the rows in which both variables of some pair are observed.
-inline void mark_pairs_used(const table& data, const pair_list& pairs, std::vector<bool>& used) {
+inline void mark_pairs_used(const data_table& data, const pair_list& pairs,
+                            std::vector<bool>& used) {
   for (Index i = 0; i < data.rows(); ++i) {
     for (Index c = 0; c < pairs.size() && !used[data.source()[i]]; ++c) {
       used[data.source()[i]] =
@@ -23,14 +24,15 @@ inline void mark_pairs_used(const table& data, const pair_list& pairs, std::vect
 
 /// Gives the weights of a pair's terms from a row on: zero for padding and for a missing cell.
 template <plain V>
-[[nodiscard]] inline auto pair_presence(const table& data, const weighted_pair& pair) {
+[[nodiscard]] inline auto pair_presence(const data_table& data, const weighted_pair& pair) {
   return [weight = data.weight(), first = data.observed(pair.first),
           second = data.observed(pair.second)](Index row) {
     return load<V>(weight + row) * load<V>(first + row) * load<V>(second + row);
   };
 }
 
-inline void add_pair_weights(const table& data, const pair_list& pairs, Eigen::MatrixXd& cells) {
+inline void add_pair_weights(const data_table& data, const pair_list& pairs,
+                             Eigen::MatrixXd& cells) {
   for (Index c = 0; c < pairs.size(); ++c) {
     const auto present = pair_presence<double>(data, pairs[c]);
     for (Index i = 0; i < data.rows(); ++i) {
@@ -48,7 +50,8 @@ class pair_terms final : public term_set {
   static constexpr int K = stages::locals;
 
  public:
-  pair_terms(Model model, std::shared_ptr<const table> data, std::shared_ptr<const pair_list> pairs)
+  pair_terms(Model model, std::shared_ptr<const data_table> data,
+             std::shared_ptr<const pair_list> pairs)
       : term_set(std::move(data), pairs->size(), pairs->size()),
         model_(std::move(model)),
         pairs_(std::move(pairs)) {}
@@ -67,7 +70,7 @@ class pair_terms final : public term_set {
   void add_order(const Eigen::VectorXd& theta, const chunk& part, accumulator& sums) const {
     using V = lanes_for<Model, Order>;
     pair_locals<Model, Order> locals(model_, *pairs_, theta);
-    const table& y = data();
+    const data_table& y = data();
     if constexpr (pair_locals<Model, Order>::group >= 4 && !stages::has_constants) {
       if (!sums.by_row() && 4 * y.rows() <= pair_locals<Model, Order>::group) {
         locals.for_each_group(
@@ -92,7 +95,7 @@ class pair_terms final : public term_set {
                                          accumulator& sums) const {
     using V = lanes_for<Model, Order>;
     using T = differentiated<V, K, Order>;
-    const table& y = data();
+    const data_table& y = data();
     const auto pair_in = [last = count - 1,
                           pairs = &(*pairs_)[first]](int lane) -> const weighted_pair& {
       return pairs[std::min(lane, last)];

@@ -22,7 +22,8 @@ namespace detail {
 
 /// Appends the sum of w_ij log f(y_i, y_j), from the model's pair density or its joint one.
 template <model_type Model>
-void append_pairs(term_sets& sets, const Model& model, const std::shared_ptr<const table>& data,
+void append_pairs(term_sets& sets, const Model& model,
+                  const std::shared_ptr<const data_table>& data,
                   const std::shared_ptr<const pair_list>& pairs, Index parameters) {
   if constexpr (pair_model<Model>) {
     if (pairs->size() > 0) {
@@ -39,7 +40,7 @@ void append_pairs(term_sets& sets, const Model& model, const std::shared_ptr<con
 }
 
 /// Minus half of each pair's weight on both of its margins, in the rows where it is observed.
-[[nodiscard]] inline std::vector<row_component> conditioning_margins(const table& data,
+[[nodiscard]] inline std::vector<row_component> conditioning_margins(const data_table& data,
                                                                      const pair_list& pairs,
                                                                      Index variables) {
   std::vector<row_component> margins;

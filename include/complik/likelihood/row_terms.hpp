@@ -30,7 +30,8 @@ struct row_component {
 
 /// The weights of a component's terms from this row on.
 template <plain V>
-[[nodiscard]] inline V row_presence(const table& data, const row_component& component, Index row) {
+[[nodiscard]] inline V row_presence(const data_table& data, const row_component& component,
+                                    Index row) {
   V weight = load<V>(data.weight() + row);
   if (component.row_weights.size() > 0) {
     weight *= load<V>(component.row_weights.data() + row);
@@ -48,8 +49,8 @@ class row_terms final : public term_set {
   static constexpr int width = sweep_width(parameter_count<Model>);
 
  public:
-  row_terms(Model model, std::shared_ptr<const table> data, std::vector<row_component> components,
-            Index parameters)
+  row_terms(Model model, std::shared_ptr<const data_table> data,
+            std::vector<row_component> components, Index parameters)
       : term_set(std::move(data), std::ssize(components), cost_of(components)),
         model_(std::move(model)),
         components_(std::move(components)) {
@@ -189,7 +190,7 @@ class row_terms final : public term_set {
 
 /// Appends a term set, unless it would be empty.
 template <row_density Kind, model_type Model>
-void append_row_terms(term_sets& sets, const Model& model, std::shared_ptr<const table> data,
+void append_row_terms(term_sets& sets, const Model& model, std::shared_ptr<const data_table> data,
                       std::vector<row_component> components, Index parameters) {
   if (!components.empty()) {
     sets.push_back(std::make_shared<const row_terms<Model, Kind>>(

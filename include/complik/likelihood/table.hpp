@@ -43,10 +43,10 @@ template <model_type Model, number V, std::invocable<int> Part>
 /// Some rows of the data, prepared for a model: column-major and padded to whole packs. Padding
 /// and missing cells repeat an observed value, so that a density meets only real data, and are
 /// marked by zeros in `weight` and `observed`.
-class table {
+class data_table {
  public:
   template <model_type Model>
-  table(const Model& model, const weighted_rows& data, std::vector<Index> source)
+  data_table(const Model& model, const weighted_rows& data, std::vector<Index> source)
       : source_(std::move(source)),
         width_(std::max(prepared_size<Model>, 1)),
         values_(padded(rows()), width_ * data.y.cols()),
@@ -141,9 +141,9 @@ class table {
 
 /// The table of every row.
 template <model_type Model>
-[[nodiscard]] std::shared_ptr<const table> whole_table(const Model& model,
-                                                       const weighted_rows& data) {
-  return std::make_shared<const table>(model, data, index_range(data.y.rows()));
+[[nodiscard]] std::shared_ptr<const data_table> whole_table(const Model& model,
+                                                            const weighted_rows& data) {
+  return std::make_shared<const data_table>(model, data, index_range(data.y.rows()));
 }
 
 }  // namespace complik::detail
