@@ -172,7 +172,8 @@ void compare(const std::vector<evaluations>& found, const reference& f, accuracy
       }
     }
   }
-  CHECK(faults == std::vector<std::string>{});
+  CAPTURE(faults);
+  CHECK(faults.empty());
   CHECK(derivatives > 200);
 }
 
@@ -281,7 +282,7 @@ auto bounded(const T& x, double limit) {
   if constexpr (std::same_as<T, exact>) {
     return std::isnan(x) ? 1 : std::clamp<exact>(x, -limit, limit);
   } else {
-    return cl::select(x == x, cl::max(cl::min(x, limit), -limit), 1.0);
+    return cl::select(cl::abs(x) >= 0.0, cl::max(cl::min(x, limit), -limit), 1.0);
   }
 }
 
