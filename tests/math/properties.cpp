@@ -282,7 +282,7 @@ auto bounded(const T& x, double limit) {
   if constexpr (std::same_as<T, exact>) {
     return std::isnan(x) ? 1 : std::clamp<exact>(x, -limit, limit);
   } else {
-    return cl::select(cl::abs(x) >= 0.0, cl::max(cl::min(x, limit), -limit), 1.0);
+    return cl::select(cl::square(x) >= 0.0, cl::max(cl::min(x, limit), -limit), 1.0);
   }
 }
 
