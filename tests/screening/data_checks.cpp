@@ -59,6 +59,11 @@ TEST_CASE("the whole unit Frechet law is tested, in any order of the rows") {
   CHECK(problem_of([&] { cl::check_unit_frechet(y, {"a", "b", "c"}); }));
 }
 
+TEST_CASE("a trend does not hide that maxima are in their own units") {
+  const MatrixXd x = millimeters(frechet(40, 3)).colwise() + Eigen::VectorXd::LinSpaced(40, 0, 150);
+  CHECK(as_frechet(x) == problem::not_unit_frechet);
+}
+
 TEST_CASE("a censored model tests the law above its threshold, and nothing below") {
   const cl::censored model(cl::logistic{}, 10.0);
   const auto check = [&](const MatrixXd& y) {
@@ -70,7 +75,8 @@ TEST_CASE("a censored model tests the law above its threshold, and nothing below
 }
 
 TEST_CASE("codes for missing are found in the raw data under every kind of margins") {
-  const double code = GENERATE(-9999.0, -999.0, -99.9, 999.9, 9999.0, 32767.0, 1e20, -888.0);
+  const double code =
+      GENERATE(-9999.0, -999.0, -99.9, 999.9, 9999.0, 99999.9, 32767.0, 1e20, -888.0);
   CAPTURE(code);
   MatrixXd x = millimeters(frechet(50, 3));
   x(7, 1) = code;
@@ -111,6 +117,16 @@ TEST_CASE("constant and copied columns are found among many") {
   CHECK(on_ranks(x) == problem::constant_column);
 }
 
+TEST_CASE("a column of totals or means is found at either end of the table") {
+  MatrixXd x = millimeters(frechet(50, 5));
+  const auto [total, first] = GENERATE(std::pair(0, 1), std::pair(4, 0));
+  x.col(total) = x.middleCols(first, 4).rowwise().sum();
+  CHECK(on_ranks(x) == problem::copied_column);
+  x.col(total) = (x.col(total) * 2.5).array().round() / 10;
+  CHECK(on_ranks(x) == problem::copied_column);
+  CHECK(!on_ranks(x, {.copied_columns = false}));
+}
+
 TEST_CASE("rounded and strongly dependent data pass") {
   for (std::uint64_t seed = 0; seed < 300; ++seed) {
     const MatrixXd z = frechet(seed % 2 == 0 ? 30 : 300, 3, seed % 3 == 0 ? 0.1 : 0.7, seed);
@@ -146,5 +162,9 @@ TEST_CASE("from_degrees refuses what conversion would hide") {
   MatrixXd coded = degrees;
   coded(4) = 999;
   CHECK(convert(coded) == problem::missing_code);
+  MatrixXd with_calms = MatrixXd::Zero(100, 1);
+  with_calms.topRows(72) = degrees.replicate(2, 1);
+  CHECK(convert(with_calms) == problem::missing_code);
+  CHECK(!convert(with_calms.topRows(74)));
   CHECK(cl::from_degrees(degrees / 10, {.checks = {.scale = false}}).maxCoeff() < 0.63);
 }

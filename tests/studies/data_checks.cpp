@@ -1,6 +1,6 @@
 // How often the checks of the data refuse honest data sets, and how often they catch mistakes.
 //
-//   study_data_checks [sets of each honest kind]
+//   study_data_checks [sets of each honest kind] [seed]
 
 #include <complik/core/screening.hpp>
 #include <complik/models/scale_checks.hpp>
@@ -8,6 +8,7 @@
 #include <cstdlib>
 #include <functional>
 #include <map>
+#include <numbers>
 #include <random>
 
 namespace {
@@ -101,6 +102,18 @@ const std::vector<kind> honest{
        screen(z.unaryExpr([&](double x) { return std::isnan(x) ? x : x > cut; }));
      }},
     {"counts", [](const MatrixXd& z) { screen((z.array() * 0.7 + 1).exp().floor()); }},
+    {"five-point ratings",
+     [](const MatrixXd& z) {
+       screen(z.unaryExpr([](double x) { return std::clamp(std::round(3 + 1.2 * x), 1.0, 5.0); }));
+     }},
+    {"degrees",
+     [](const MatrixXd& z) {
+       const double mean = 2 * std::numbers::pi * std::generate_canonical<double, 53>(random_bits);
+       const MatrixXd y = (mean + one_of({0.3, 1, 2}) * z.array()).unaryExpr(&cl::wrap_angle);
+       const MatrixXd degrees = y.array() * (180 / std::numbers::pi) + one_of({0, 180});
+       const MatrixXd radians = cl::from_degrees(rounded(degrees, one_of({0.1, 1, 10})));
+       cl::detail::screen_measurements("study", radians, names(z), {.missing_codes = false});
+     }},
     {"radians", [](const MatrixXd& z) {
        const MatrixXd y = rounded(z, one_of({1e-9, 0.01, 0.1745})).unaryExpr(&cl::wrap_angle);
        screen(y);
@@ -114,6 +127,7 @@ MatrixXd with_code(MatrixXd x, double code, cl::Index cells) {
 
 const std::vector<kind> mistaken{
     {"GEV data as unit Frechet", [](const MatrixXd& z) { screen_frechet(maxima(z, 0.1) / 35); }},
+    {"the same, 35 times as large", [](const MatrixXd& z) { screen_frechet(maxima(z, 0.1)); }},
     {"twice unit Frechet", [](const MatrixXd& z) { screen_frechet(2 * frechet(z)); }},
     {"normal with sd 0.7", [](const MatrixXd& z) { screen_normal(0.7 * z); }},
     {"normal with sd 1.5", [](const MatrixXd& z) { screen_normal(1.5 * z); }},
@@ -127,6 +141,12 @@ const std::vector<kind> mistaken{
      [](const MatrixXd& z) {
        MatrixXd x = rounded(maxima(z, 0.1), 0.1);
        x.bottomRows(x.rows() / 5) = x.middleRows(1, x.rows() / 5);
+       screen(x);
+     }},
+    {"a column of totals",
+     [](const MatrixXd& z) {
+       MatrixXd x = rounded(maxima(z, 0.1), 0.1);
+       x.col(0) = x.rightCols(x.cols() - 1).rowwise().sum();
        screen(x);
      }},
     {"a copy in inches", [](const MatrixXd& z) {
@@ -143,7 +163,7 @@ long refusals(const kind& data, long sets, const std::function<MatrixXd()>& tabl
     try {
       data.check(z);
     } catch (const cl::input_error& error) {
-      if (++count <= 3 && show) {
+      if (++count <= 4 && show) {
         std::fprintf(stderr, "  %td x %td: %s\n", z.rows(), z.cols(), error.cause().c_str());
       }
     }
@@ -155,27 +175,32 @@ long refusals(const kind& data, long sets, const std::function<MatrixXd()>& tabl
 
 int main(int argc, char** argv) {
   const long sets = argc > 1 ? std::atol(argv[1]) : 20'000;
+  random_bits.seed(argc > 2 ? std::atol(argv[2]) : 1);
+  long total = 0;
   std::printf("refused of %ld honest sets: independent rows, a series, clusters\n", sets);
   for (const kind& data : honest) {
     std::map<row_order, long> counts;
     for (const row_order order : {row_order::independent, row_order::series, row_order::clusters}) {
       const auto table = [&] {
-        const double n = random_bits() % 50 == 0 ? 2000 : one_of({5, 10, 20, 30, 50, 100, 200});
+        const double n = random_bits() % 50 == 0 ? 2000 : one_of({3, 5, 10, 20, 30, 50, 100, 200});
         return normal_table(order, std::lround(n), std::lround(one_of({2, 3, 5, 12})),
-                            one_of({0, 0.5, 0.9, 0.99}));
+                            one_of({0, 0.5, 0.9, 0.99, 0.999}));
       };
-      counts[order] = refusals(data, sets, table, true);
+      total += counts[order] = refusals(data, sets, table, true);
     }
     std::printf("%-28s %6ld %6ld %6ld\n", data.name, counts[row_order::independent],
                 counts[row_order::series], counts[row_order::clusters]);
   }
-  std::printf("caught of 200 mistaken sets of 5 columns: 20, 50, 200 rows\n");
+  std::printf("in all: %ld of %ld\n", total, 3 * sets * std::ssize(honest));
+  std::printf("caught of 200 mistaken sets of 5 columns: 10, 20, 50, 200 rows, a series of 50\n");
   for (const kind& data : mistaken) {
     std::printf("%-28s", data.name);
-    for (const cl::Index n : {20, 50, 200}) {
-      const auto table = [&] { return normal_table(row_order::independent, n, 5, 0.3); };
-      std::printf(" %6ld", refusals(data, 200, table, false));
+    const auto caught = [&](row_order order, cl::Index n) {
+      return refusals(data, 200, [&] { return normal_table(order, n, 5, 0.3); }, false);
+    };
+    for (const cl::Index n : {10, 20, 50, 200}) {
+      std::printf(" %6ld", caught(row_order::independent, n));
     }
-    std::printf("\n");
+    std::printf(" %6ld\n", caught(row_order::series, 50));
   }
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <complik/math/instruction_set.hpp>
+
 //   auto fit = complik::maximize(likelihood, {.checks = {.repeated_rows = false}});
 
 namespace complik {
@@ -11,7 +13,7 @@ struct data_checks {
   bool missing_codes = true;     ///< a value such as -999 or 9999, far from the rest of its column
   bool repeated_rows = true;     ///< more equal rows than chance explains
   bool constant_columns = true;  ///< a column with one value
-  bool copied_columns = true;    ///< a column that repeats another, in any units
+  bool copied_columns = true;    ///< a column that repeats another, or their total
 
   [[nodiscard]] static constexpr data_checks none() { return {false, false, false, false, false}; }
 };

@@ -87,7 +87,7 @@ enum class problem {
   missing_code,       ///< the code
   repeated_rows,      ///< a row and its repeat, counted from 0
   constant_column,    ///< the column
-  copied_column,      ///< the copy, then the original
+  copied_column,      ///< the copy, then the original if it has just one
   no_gev_fit,         ///< none
   wrong_encoding,     ///< none
   no_header,          ///< the line that holds either names or data

@@ -50,6 +50,19 @@ inline void check_direction_codes(const Eigen::MatrixXd& y, Index j) {
   }
 }
 
+/// Throws if column j writes north as 360, and has far more zeros than directions near north:
+/// weather services write a calm so.
+inline void check_calms(const Eigen::MatrixXd& y, Index j) {
+  constexpr double enough_evidence = 12;
+  const sorted_values x(observed(y, j));
+  const double zeros = x.count(0);
+  const double north = x.up_to(20) - x.below(0) + x.size() - x.below(340);
+  if (x.count(360) > 0 && 2 * zeros > north && 2 * north < x.size() &&
+      north * binomial_divergence(zeros / north, 0.25) > enough_evidence) {
+    refuse_code("from_degrees", y, j, 0, "is common although north is 360,");
+  }
+}
+
 inline void check_degrees(const Eigen::MatrixXd& y, const variable_names& names) {
   const bool all_small = !(y.array() < 0 || (y.array() > 36 && y.array() != 99)).any();
   for (Index j = 0; j < y.cols(); ++j) {
@@ -65,8 +78,10 @@ inline void check_degrees(const Eigen::MatrixXd& y, const variable_names& names)
       refuse_unit(problem::already_radians, range, ", which looks like radians and not degrees",
                   "use it as it is");
     }
-    if (range.count >= 5 && range.within(0, 36) && (all_small || range.whole) &&
-        range.lowest < range.highest) {
+    // A few directions may all lie in the first tenth of the circle by chance.
+    const Index enough = !all_small ? 40 : range.whole ? 12 : 20;
+    if (range.count >= enough && range.within(0, 36) && (all_small || range.whole) &&
+        range.lowest < range.highest && last_digit(angles) < 10) {
       refuse_unit(problem::not_degrees, range,
                   ", which looks like tens of degrees, hours or compass points",
                   "scale it so that a turn is 360");
@@ -117,6 +132,7 @@ struct degree_options {
   }
   for (Index j = 0; j < degrees.cols() && options.checks.missing_codes; ++j) {
     detail::check_direction_codes(degrees, j);
+    detail::check_calms(degrees, j);
   }
   if (options.checks.scale) {
     detail::check_degrees(degrees, names);

@@ -59,7 +59,7 @@ namespace complik::detail {
   const std::vector<double> x = observed(y, j);
   const auto n = static_cast<double>(x.size());
   const double effect = sorted_by_a_column(y) ? 1 : std::min(design_effect(x), n);
-  return evidence > enough * std::max(effect, 1 + 8 / n);
+  return evidence > enough * std::max(effect, 1 + 14 / n);
 }
 
 /// An interval that holds another share of a column than its probability.

@@ -76,6 +76,18 @@ inline constexpr double rough_mean = 0.3;
   return 4 * x.count(x.mode()) > x.size() ? 0 : gamma_evidence(seen, 0.5, 2) + 4;
 }
 
+/// Whether all of column j lies high in the law's upper tail, as maxima in their own units do even
+/// if a trend makes them look very dependent. A series with a serial correlation of 0.8 stays in an
+/// interval of probability p from one row to the next with a chance of about p^(1/6).
+[[nodiscard]] inline bool lies_in_upper_tail(const Eigen::MatrixXd& y, Index j) {
+  const sorted_values x(observed(y, j));
+  if (x.size() < 10 || x.values().front() < 5) {
+    return false;
+  }
+  const double p = std::expm1(-0.9 / x.values().back()) - std::expm1(-1 / x.values().front());
+  return -std::log(p) * (1 + (x.size() - 1) / 6) > 11 + std::log(y.cols());
+}
+
 [[noreturn]] inline void refuse_frechet(const std::string& name, const std::string& why) {
   throw input_error(
       problem::not_unit_frechet, "column " + name + " is not on the unit Frechet scale: " + why,
@@ -138,7 +150,7 @@ inline constexpr double rough_mean = 0.3;
 }  // namespace detail
 
 /// Throws if a column cannot be unit Frechet: by its whole law, by the mean of 1/y, which is
-/// standard exponential, or by too small a variance of log y, which is Gumbel.
+/// standard exponential, by its least value, or by too small a variance of log y, which is Gumbel.
 inline void check_unit_frechet(const Eigen::MatrixXd& y, const variable_names& names) {
   for (Index j = 0; j < y.cols(); ++j) {
     if (const auto why = detail::why_not_from([](double z) { return std::exp(-1 / z); }, y, j)) {
@@ -149,6 +161,9 @@ inline void check_unit_frechet(const Eigen::MatrixXd& y, const variable_names& n
       detail::refuse_frechet(names[j],
                              detail::text("1/y averages ", seen.mean, " over ", seen.count,
                                           " rows, where about 1 is expected"));
+    }
+    if (detail::lies_in_upper_tail(y, j)) {
+      detail::refuse_frechet(names[j], "all its values exceed 5, where 18% are expected to");
     }
     if (detail::conclusive(detail::evidence_of_narrowness(y, j), y, j)) {
       detail::refuse_frechet(names[j], "its values vary far less than that law's do");
@@ -193,7 +208,7 @@ inline void check_frechet_tail(const Eigen::MatrixXd& y, const variable_names& n
 inline void check_common_variance(const Eigen::MatrixXd& y) {
   constexpr double enough_evidence = 10.5;
   const auto [ratio, variance] = detail::equicorrelated_variance(y);
-  if (!(ratio > enough_evidence) ||
+  if (y.rows() < 5 || !(ratio > enough_evidence) ||
       std::abs(std::log(variance)) < std::log(detail::rough_variance)) {
     return;
   }
@@ -208,8 +223,8 @@ inline void check_common_variance(const Eigen::MatrixXd& y) {
   for (Index j = 0; j < y.cols(); ++j) {
     effect += detail::design_effect(detail::observed(y, j), 2) / static_cast<double>(y.cols());
   }
-  effect = detail::sorted_by_a_column(y) ? 1 : effect / 2;
-  if (std::min(ratio, student) > enough_evidence * effect) {
+  effect = detail::sorted_by_a_column(y) ? 1 : std::pow(effect / 2, 1.4);
+  if (std::min(student, ratio) > enough_evidence * effect) {
     detail::refuse_normal(detail::text("the columns have variance ", variance, " over ", y.rows(),
                                        " rows, where about 1 is expected"),
                           {});

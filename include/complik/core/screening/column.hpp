@@ -71,7 +71,7 @@ class sorted_values {
 };
 
 /// The unit of the last decimal digit that any of these numbers uses, looking at seven digits of
-/// the largest.
+/// the largest, which is what a float keeps.
 [[nodiscard]] inline double last_digit(std::span<const double> values) {
   double largest = std::numeric_limits<double>::min();
   for (const double value : values) {
@@ -80,7 +80,7 @@ class sorted_values {
   double unit = std::pow(10, std::floor(std::log10(largest)));
   const double least = 2e-6 * unit;
   for (const double value : values) {
-    while (unit > least && std::abs(value / unit - std::round(value / unit)) > 1e-4) {
+    while (unit > least && std::abs(std::remainder(value, unit)) > 8e-8 * largest) {
       unit /= 10;
     }
   }

@@ -9,7 +9,7 @@
 #include <utility>
 #include <vector>
 
-// Finds columns that say nothing of their own: constants and copies.
+// Finds columns that say nothing of their own: constants, copies and totals.
 
 namespace complik::detail {
 
@@ -81,7 +81,8 @@ struct column_outline {
 };
 
 /// The evidence that column b is a linear function of column a, up to their rounding. Honest
-/// columns, with a correlation of up to 0.98, agree in a row with chance 1 / (1 + 0.12 IQR / step).
+/// columns with a correlation of 0.999 agree in a row with a chance of about 1 / (1 + c f), where f
+/// is the spread in steps of rounding, and c rises from 0.03 for coarse data to 0.1 for fine.
 /// Rows at the commonest value do not count, since zeros and censored values agree anyway.
 [[nodiscard]] inline double evidence_of_copy(const Eigen::MatrixXd& y, const column_outline& a,
                                              const column_outline& b, const column_roles& roles) {
@@ -113,11 +114,30 @@ struct column_outline {
   if (exact && roles.own_parameters && x.size() >= 10) {
     return infinity;
   }
-  const double fineness =
-      exact ? x.fineness() : (x.quantile(0.75) - x.quantile(0.25)) / (2 * rounding);
+  // The narrower half of the interquartile range, since a gap between two modes is no spread.
+  const double spread =
+      2 * std::min(x.quantile(0.75) - x.quantile(0.5), x.quantile(0.5) - x.quantile(0.25));
+  const double f = spread / (exact ? x.step() : 2 * rounding);
   // Unless it is exact, only a line that is ten times thinner than the spread is no mere
   // dependence.
-  return exact || fineness > 10 ? (x.size() - 2) * std::log1p(0.12 * fineness) : 0;
+  return exact || f > 10 ? (x.size() - 2) * std::log1p(f * (0.03 + 0.07 * f / (f + 20))) : 0;
+}
+
+/// Throws if the first or the last column is the total or the mean of the others.
+inline void check_total_column(const Eigen::MatrixXd& y, const variable_names& names,
+                               double enough_evidence) {
+  const Index others = y.cols() - 1;
+  for (const Index j : {others, Index{0}}) {
+    Eigen::MatrixXd both(y.rows(), 2);
+    both << y.middleCols(j == 0 ? 1 : 0, others).rowwise().sum(), y.col(j);
+    column_outline sum(both, 0);
+    sum.unit *= std::sqrt(others);  // the parts may have been rounded after they were added
+    if (evidence_of_copy(both, sum, {both, 1}, {}) > enough_evidence) {
+      throw input_error(problem::copied_column,
+                        text("column ", names[j], " is the total or the mean of the others"),
+                        "leave it out" + or_overrule("copied_columns"), {names[j]});
+    }
+  }
 }
 
 /// Each column is compared with the 64 whose signatures are nearest, so up to 65 with all.
@@ -141,6 +161,9 @@ inline void check_copied_columns(const Eigen::MatrixXd& y, const variable_names&
                           "leave it out" + or_overrule("copied_columns"), {names[b], names[a]});
       }
     }
+  }
+  if (outlines.size() > 2 && !roles.covariates) {
+    check_total_column(y, names, enough_evidence);
   }
 }
 

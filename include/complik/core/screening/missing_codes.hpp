@@ -69,8 +69,10 @@ namespace complik::detail {
     return std::exp(log_chance);
   };
   if (spelled) {
-    // A quantity that is never negative elsewhere most likely cannot be.
-    return all_in_one_cell(count) * (x.back() <= 0 && value > 1 ? 0.02 : 1);
+    // Honest data reach 9 or 9.9 far more often than longer codes. A quantity that is never
+    // negative elsewhere most likely cannot be.
+    return all_in_one_cell(count) * (value < 10 && x.back() > 0 ? 8 : 1) *
+           (x.back() <= 0 && value - x.back() > 5 * step ? 0.02 : 1);
   }
   // Any other number is suspect only for being tied, more often than its neighbors are.
   return leap >= 3 && count >= 2 * ties ? all_in_one_cell(count / ties) * distance(value) / width
@@ -103,13 +105,13 @@ namespace complik::detail {
 
 /// Throws at the first cell that holds this code, from a column on.
 [[noreturn]] inline void refuse_code(const char* caller, const Eigen::MatrixXd& y, Index column,
-                                     double code) {
+                                     double code,
+                                     const char* sign = "lies far from the other values") {
   const double* cells = y.data();
   const Index k = std::find(cells + column * y.rows(), cells + y.size(), code) - cells;
   const std::string word = text(std::setprecision(15), code);
   throw data_error(caller, k % y.rows(), k / y.rows(),
-                   word + " lies far from the other values and looks like a code for missing",
-                   problem::missing_code,
+                   word + " " + sign + " and looks like a code for missing", problem::missing_code,
                    "make such cells NaN, as read_csv does with .missing = {\"" + word + "\"}" +
                        or_overrule("missing_codes"),
                    {word});
@@ -117,7 +119,7 @@ namespace complik::detail {
 
 /// Throws for a code that stands out from its column, or from the whole table.
 inline void check_missing_codes(const char* caller, const Eigen::MatrixXd& y) {
-  constexpr double level = 3e-5;
+  constexpr double level = 2e-4;
   const auto search = [&](const std::vector<double>& values, Index column, double share) {
     for (const double sign : {-1.0, 1.0}) {
       if (const std::optional<double> code = code_at_end(values, sign, share * level)) {
