@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <complik/io/text.hpp>
+#include <complik/math/instruction_set.hpp>
 #include <limits>
 #include <optional>
 #include <string>

@@ -6,6 +6,7 @@
 #include <complik/core/errors.hpp>
 #include <complik/io/csv_cells.hpp>
 #include <complik/io/csv_layout.hpp>
+#include <complik/io/csv_lines.hpp>
 #include <complik/io/file.hpp>
 #include <complik/io/unicode.hpp>
 #include <cstdint>
@@ -48,8 +49,14 @@ class table {
 
   /// Reads the text of a CSV file. Messages call it `source`.
   explicit table(std::string text, const csv_options& options = {}, std::string source = "table")
-      : source_(std::move(source)), text_(std::move(text)) {
-    check_text(options);
+      : source_(std::move(source)),
+        text_(detail::csv_text(std::move(text), options.encoding, source_)) {
+    if (text_.size() > most_bytes) {
+      detail::refuse(source_, ": larger than the limit of ", most_bytes >> 20, " MiB");
+    }
+    if (const char mark = options.decimal.value_or('.'); mark != '.' && mark != ',') {
+      detail::refuse(source_, ": the decimal mark is '.' or ',', not '", mark, "'");
+    }
     const detail::csv_sample sample = detail::best_sample(text_, options);
     const std::size_t header_line = read_names(sample, options);
     read_rows(sample, header_line, options);
@@ -185,29 +192,6 @@ class table {
     std::uint32_t quoted : 1;
   };
 
-  void check_text(const csv_options& options) {
-    if (!options.encoding.empty()) {
-      text_ = detail::to_utf8(std::move(text_), options.encoding, source_);
-    }
-    if (text_.size() > most_bytes) {
-      detail::refuse(source_, ": larger than the limit of ", most_bytes >> 20, " MiB");
-    }
-    if (const char mark = options.decimal.value_or('.'); mark != '.' && mark != ',') {
-      detail::refuse(source_, ": the decimal mark is '.' or ',', not '", mark, "'");
-    }
-    if (const auto bad = detail::first_invalid_byte(text_)) {
-      throw input_error(
-          problem::wrong_encoding,
-          detail::text(source_, ", line ", 1 + detail::line_breaks({text_.data(), *bad}),
-                       ": this is not ", options.encoding.empty() ? "UTF-8" : options.encoding,
-                       " text"),
-          R"(give its .encoding, such as "windows-1252" or "utf-16")");
-    }
-    if (text_.starts_with("\xEF\xBB\xBF")) {
-      text_.erase(0, 3);
-    }
-  }
-
   /// Returns the header's line.
   std::size_t read_names(const detail::csv_sample& sample, const csv_options& options) {
     if (sample.records.empty()) {
@@ -250,11 +234,15 @@ class table {
       }
       if (record.cells.size() != expected) {
         if (sample.numbers > 0 && detail::count_numbers(record) == 0) {
-          refuse_words(record.line, lines_.empty());
+          detail::refuse_words(source_, record.line, lines_.empty());
         }
         detail::refuse(source_, ", line ", record.line, ": ", record.cells.size(),
                        record.cells.size() == 1 ? " cell" : " cells", " where the table has ",
                        expected, "; give every row one cell a column, and remove notes below it");
+      }
+      if (detail::repeats_names(record, names_, positions_)) {
+        detail::refuse_line(source_, record.line,
+                            "the names stand here again, as when files are joined");
       }
       if (cells_.size() + width_ > most_cells) {
         detail::refuse(source_, ": more than the limit of ", most_cells, " cells");
@@ -275,25 +263,9 @@ class table {
     if (lines_.empty()) {
       detail::refuse(source_, ": there are no rows below the header on line ", header_line);
     }
-    const std::u32string last = detail::without_case(cell(rows() - 1, 0).text);
-    for (const char32_t* word :
-         {U"total", U"totals", U"grand total", U"sum", U"mean", U"average"}) {
-      if (last == word && rows() > 1) {
-        throw input_error(
-            problem::line_without_data,
-            detail::text(source_, ", line ", lines_.back(), ": '", cell(rows() - 1, 0).text,
-                         "' looks like a summary of the rows above"),
-            "rename it, or list it in .skip_lines", {detail::text(lines_.back())});
-      }
+    if (rows() > 1) {
+      detail::check_last_row(source_, lines_.back(), cell(rows() - 1, 0), cell(rows() - 2, 0));
     }
-  }
-
-  [[noreturn]] void refuse_words(std::size_t line, bool under_header) const {
-    throw input_error(
-        under_header ? problem::second_header : problem::line_without_data,
-        detail::text(source_, ", line ", line, ": this line holds no number, and looks like ",
-                     under_header ? "a row of units or a second header" : "a note"),
-        "list it in .skip_lines", {detail::text(line)});
   }
 
   /// The mark that more numbers use beyond doubt. With no such number a point, except that nothing
@@ -329,17 +301,16 @@ class table {
     const auto is_number = [&](const span& s) {
       return detail::is_number({text_.data() + s.start, s.size});
     };
-    const auto has_digit = text.find_first_of("0123456789") != std::string_view::npos;
     const bool first =
         row < 3 &&
         std::none_of(cells_.begin(), cells_.begin() + (row + 1) * static_cast<Eigen::Index>(width_),
                      is_number);
     if (first && !text.starts_with('<') && !text.starts_with('>') && has_numbers(names_[index])) {
-      refuse_words(lines_[row], true);
+      detail::refuse_words(source_, lines_[row], true);
     }
     const std::string start =
         detail::text(place_at(row, index), ": '", detail::excerpt(text), "' ", cause);
-    if (has_digit) {
+    if (detail::disguises_number(text)) {
       detail::refuse(start, "; write digits with no units, flags or thousands separators");
     }
     throw input_error(problem::not_a_number, start, "if it means missing, list it in .missing",

@@ -195,10 +195,20 @@ class csv_scanner {
   return parse_number(cell, '.') || parse_number(cell, ',');
 }
 
+/// Whether text has a digit, plain or full-width, and is not a spreadsheet's error such as #DIV/0!.
+[[nodiscard]] inline bool disguises_number(std::string_view cell) {
+  const auto is_digit = [](char32_t c) {
+    return (c >= U'0' && c <= U'9') || (c >= U'\uFF10' && c <= U'\uFF19');
+  };
+  return !cell.starts_with('#') && std::ranges::any_of(without_case(cell), is_digit);
+}
+
 /// 1 or 0 for a word of R, pandas, Excel or a questionnaire that means true or false.
 [[nodiscard]] inline std::optional<double> parse_logical(std::string_view cell) {
-  constexpr std::u32string_view words[] = {U"false", U"true", U"f",      U"t",    U"no",   U"yes",
-                                           U"n",     U"y",    U"falsch", U"wahr", U"faux", U"vrai"};
+  constexpr std::u32string_view words[] = {
+      U"false",  U"true",      U"f",    U"t",    U"no",     U"yes",    U"n",   U"y",
+      U"falsch", U"wahr",      U"faux", U"vrai", U"nein",   U"ja",     U"non", U"oui",
+      U"falso",  U"verdadero", U"no",   U"sí",   U"absent", U"present"};
   const auto* found = std::ranges::find(words, without_case(cell));
   return found == std::end(words) ? std::nullopt : std::optional<double>((found - words) % 2);
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <complik/core/errors.hpp>
 #include <complik/io/csv_cells.hpp>
+#include <complik/io/unicode.hpp>
 #include <cstddef>
 #include <map>
 #include <optional>
@@ -17,7 +18,7 @@ namespace complik {
 
 /// What is left unset is found from the file, or else the file is refused.
 struct csv_options {
-  std::optional<char> separator = {};  ///< by default a comma, semicolon, tab or spaces
+  std::optional<char> separator = {};  ///< by default a comma, semicolon, tab, | or spaces
   std::optional<char> decimal = {};    ///< '.' or ','
   /// The line with the column names, from 1. With 0 there is none, and they are V1, V2, ...
   std::optional<std::size_t> header_line = {};
@@ -28,6 +29,22 @@ struct csv_options {
 };
 
 namespace detail {
+
+/// The bytes of a file as UTF-8 text without a byte order mark.
+[[nodiscard]] inline std::string csv_text(std::string bytes, const std::string& encoding,
+                                          const std::string& source) {
+  if (!encoding.empty()) {
+    bytes = to_utf8(std::move(bytes), encoding, source);
+  }
+  if (const auto bad = first_invalid_byte(bytes)) {
+    throw input_error(problem::wrong_encoding,
+                      text(source, ", line ", 1 + line_breaks({bytes.data(), *bad}),
+                           ": this is not ", encoding.empty() ? "UTF-8" : encoding, " text"),
+                      R"(give its .encoding, such as "windows-1252" or "utf-16")");
+  }
+  bytes.erase(0, bytes.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+  return bytes;
+}
 
 [[nodiscard]] inline std::size_t count_numbers(const csv_record& record) {
   return std::ranges::count_if(record.cells, is_number, &csv_cell::text);
@@ -65,9 +82,23 @@ struct csv_sample {
       }
       records.push_back(record);
     }
+    uncomment_header();
     for (const csv_record& record : records) {
       extent = std::max(extent, record.cells.size() == width ? record.extent() : 0);
       numbers += record.cells.size() == width ? count_numbers(record) : 0;
+    }
+  }
+
+ private:
+  /// Among aligned columns, the "#" before the names that NumPy and gnuplot write is no name.
+  void uncomment_header() {
+    const auto first = std::ranges::find_if(
+        records, [](const csv_record& record) { return !record.cells[0].text.starts_with('#'); });
+    if (separator == csv_scanner::blanks && first != records.begin() && first != records.end() &&
+        count_numbers(*first) == width) {
+      if (auto& names = first[-1].cells; names.size() == width + 1 && names[0].text == "#") {
+        names.erase(names.begin());
+      }
     }
   }
 };
@@ -78,7 +109,7 @@ struct csv_sample {
 [[nodiscard]] inline csv_sample best_sample(std::string_view text, const csv_options& options) {
   const auto support = [](const csv_sample& s) { return s.width > 1 ? s.agreeing : 0; };
   csv_sample best(text, options.separator.value_or(','), options);
-  for (const char separator : std::string_view(options.separator ? "" : ";\t")) {
+  for (const char separator : std::string_view(options.separator ? "" : ";\t|")) {
     csv_sample other(text, separator, options);
     if (support(other) > 0 && support(other) >= support(best)) {
       best = std::move(other);

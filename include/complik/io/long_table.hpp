@@ -12,8 +12,9 @@
 // A table with a row a measurement, as databases and tidy data keep it:
 //
 //   const cl::table rain = cl::read_csv("rain.csv");
-//   const cl::table wide = cl::widen(rain, {.rows = {"year"}, .variable = "station", .value =
-//   "mm"}); const Eigen::MatrixXd y = wide.numbers(rain.factor("station").levels);
+//   const cl::table wide =
+//       cl::widen(rain, {.rows = {"year"}, .variable = "station", .value = "mm"});
+//   const Eigen::MatrixXd y = wide.numbers(rain.factor("station").levels);
 
 namespace complik {
 

@@ -3,6 +3,7 @@
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <complik/math/instruction_set.hpp>
 #include <string>
 #include <string_view>
 
