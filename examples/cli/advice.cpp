@@ -84,8 +84,9 @@ std::string remedy(const cl::input_error& error, const settings& asked) {
       return "Name its encoding: Excel's CSV is --encoding windows-1252, and its Unicode text "
              "--encoding utf-16.";
     case problem::not_a_number:
-      return "If it means missing, add --missing" +
-             ((subject.starts_with('-') ? "=" : " ") + shell_word(subject)) + ".";
+      return std::format("If it means missing, add --missing{}{}.",
+                         subject.starts_with('-') ? '=' : ' ',
+                         subject == "." ? "'.'" : shell_word(subject));
     case problem::decimal_mark:
       return "If it is a decimal mark, name it with --decimal point or --decimal comma. If not, "
              "save the numbers without thousands separators.";

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <ranges>
 #include <set>
 
 #include "table_shapes.hpp"
@@ -144,12 +145,26 @@ std::vector<std::string> names_of(const std::vector<candidate>& columns, bool ac
   return names;
 }
 
+std::string with_commas(const std::vector<std::string>& names) {
+  return names | std::views::join_with(',') | std::ranges::to<std::string>();
+}
+
 /// Objects to columns that only describe a label, and throws if what is left is a long table.
 void check_for_long_table(const cl::table& file, const settings& asked,
                           std::vector<candidate>& columns) {
   std::vector<std::string> labels = asked.exclude;
   labels.append_range(names_of(columns, false));
   labels.resize(std::min<std::size_t>(labels.size(), 20));
+  if (labels.size() == 1) {  // the stations may have numbers, under a name that says nothing
+    const cl::factor_column levels = file.factor(labels[0]);
+    const auto id = std::ranges::find_if(columns, [&](const candidate& column) {
+      return column.objection.empty() && crosses(file, column.name, levels);
+    });
+    if (id != columns.end()) {
+      id->objection = "together with '" + labels[0] + "' it labels the rows";
+      labels.push_back(id->name);
+    }
+  }
   for (const std::string& label : labels) {
     const cl::factor_column levels = file.factor(label);
     for (auto& [name, objection] : columns) {
@@ -159,15 +174,26 @@ void check_for_long_table(const cl::table& file, const settings& asked,
     }
   }
   // One who has excluded all but one column wants that one.
-  if (const auto layout = find_long_layout(file, labels, names_of(columns, true));
-      layout && columns.size() > 1) {
-    cl::detail::refuse(file.source(), ": this looks like a long table, with one value of '",
-                       layout->value, "' for each '", layout->rows[0], "' and '", layout->variable,
-                       "'\nAdd --long ",
-                       shell_word(layout->rows[0] + ',' + layout->variable + ',' + layout->value),
-                       asked.exclude.empty() ? "" : " in place of --exclude", " to make each '",
-                       layout->variable, "' a variable.");
+  const std::vector<std::string> measured = names_of(columns, true);
+  const auto layout = find_long_layout(file, labels);
+  if (!layout || measured.empty() || columns.size() == 1) {
+    return;
   }
+  // Several measurements may be the variables themselves, as `--exclude` of the labels says.
+  const bool several = measured.size() > 1;
+  if (several && (!named_like_time(layout->rows[0]) || measured.size() == columns.size())) {
+    return;
+  }
+  const std::string replicate = with_commas(layout->rows);
+  cl::detail::refuse(file.source(), ": this looks like a long table, with one value of '",
+                     measured[0], "' for each '", replicate, "' and '", layout->variable,
+                     "'\nAdd --long ",
+                     shell_word(replicate + ',' + layout->variable + ',' + measured[0]),
+                     asked.exclude.empty() ? "" : " in place of --exclude", " to make each '",
+                     layout->variable, "' a variable.",
+                     several ? " If the variables are the measured columns, add --columns " +
+                                   shell_word(with_commas(measured)) + " instead."
+                             : "");
 }
 
 /// Throws if one of the columns holds the counts of a table with a row a cell.
@@ -201,6 +227,13 @@ std::vector<std::string> choose_columns(const cl::table& file, const settings& a
     check_for_counts(file, columns);
   }
 
+  if (!listed && data == scale::frechet && !places &&
+      has_a_column_a_year(names_of(columns, true))) {
+    cl::detail::refuse(file.source(), ": the columns are named like years, so the table seems to ",
+                       "have a row a variable\nTranspose it. Only if the years are the variables, ",
+                       "name them with --columns.");
+  }
+
   std::vector<std::string> chosen;
   std::string reasons;
   std::string suspects;
@@ -228,7 +261,9 @@ std::vector<std::string> choose_columns(const cl::table& file, const settings& a
         "\nAdd --exclude ", shell_word(suspects), " or name the variables with --columns.");
   }
   if (chosen.empty()) {
-    cl::detail::refuse(file.source(), ": no column of numbers is left for the model");
+    cl::detail::refuse(
+        file.source(), ": no column of numbers is left for the model",
+        data == scale::binary ? "; write 0 and 1, TRUE and FALSE, or yes and no" : "");
   }
   return chosen;
 }

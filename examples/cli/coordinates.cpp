@@ -5,6 +5,7 @@
 #include <cmath>
 #include <complik/core/screening/column.hpp>
 #include <initializer_list>
+#include <numbers>
 
 namespace cli {
 
@@ -37,9 +38,7 @@ bool is_across(const std::string& name) {
 bool is_up(const std::string& name) {
   return is_latitude(name) || (!is_longitude(name) && has_word(name, {"y", "northing"}));
 }
-bool is_length(const std::string& name) {
-  return has_word(name, {"km", "m", "mi", "ft", "utm", "easting", "northing"});
-}
+bool is_length(const std::string& name) { return has_word(name, {"km", "m", "mi", "ft", "utm"}); }
 
 std::vector<std::string> columns_by_name(const cl::table& file, const std::string& name_column) {
   std::string numeric;
@@ -55,8 +54,8 @@ std::vector<std::string> columns_by_name(const cl::table& file, const std::strin
   }
   if (across.size() != 1 || up.size() != 1) {
     refuse(file.source(), ": the names do not say which columns are the coordinates (those of ",
-           "numbers are: ", numeric,
-           ")\nFor degrees, name them with --latitude COLUMN --longitude ",
+           "numbers are: ", numeric.empty() ? "none" : numeric,
+           ")\nFor decimal degrees, name them with --latitude COLUMN --longitude ",
            "COLUMN. For a plane, add --coordinates X,Y --distance planar.");
   }
   return {across[0], up[0]};
@@ -69,6 +68,8 @@ struct extent {
   double length = 0;   ///< of that range
   double typical = 0;  ///< the median absolute value
   bool whole = true;
+  bool negative = false;
+  bool sexagesimal = true;  ///< the two digits before each decimal mark could be minutes
 
   extent(const cl::table& file, const std::string& column) {
     const cl::detail::sorted_values x(cl::detail::observed(file.numbers({column}), 0));
@@ -78,6 +79,9 @@ struct extent {
       nearest = std::max({low, -high, 0.0});
       length = high - low;
       typical = std::abs(x.quantile(0.5));
+      negative = low < 0;
+      sexagesimal = std::ranges::all_of(x.values(),
+                                        [](double v) { return std::fmod(std::abs(v), 100) < 60; });
       whole = std::ranges::all_of(x.values(), [](double v) { return v == std::round(v); });
     }
   }
@@ -90,25 +94,38 @@ bool in_degrees(const cl::table& file, const std::vector<std::string>& columns) 
   const extent x(file, first);
   const extent y(file, last);
   const auto ask = [&](const char* doubt) {
-    refuse(
-        file.source(), ": ", first, first == last ? "" : " and " + last, doubt,
-        "\nFor degrees, name the columns with --latitude COLUMN --longitude COLUMN. For lengths ",
-        "in a plane, add --distance planar.");
+    refuse(file.source(), ": ", first, first == last ? "" : " and " + last, doubt,
+           "\nFor decimal degrees, name the columns with --latitude COLUMN --longitude COLUMN. For "
+           "lengths ",
+           "in a plane, add --distance planar.");
   };
   if (is_length(first) && is_length(last)) {
     return false;
   }
   if (is_longitude(first) || is_latitude(last)) {
+    // Grids go by these names too. They are no degrees in either order, nor whole multiples of a
+    // small angle, nor degrees and minutes run together.
+    if (columns.size() == 2 && std::min(x.typical, y.typical) > 90 && !(x.whole && y.whole) &&
+        !(x.sexagesimal && y.sexagesimal)) {
+      return false;
+    }
     if (columns.size() == 1 || x.typical > 360 || y.typical > 90) {
       ask(": by name a longitude and latitude, but not such a pair in decimal degrees");
+    }
+    if (x.largest < 2 * std::numbers::pi && y.largest < std::numbers::pi / 2 &&
+        !(x.whole && y.whole)) {
+      ask(" are small enough to be radians, which must be converted");
     }
     return true;
   }
   const bool fits = columns.size() == 2 && std::max(x.largest, y.largest) <= 360 &&
                     std::min(x.largest, y.largest) <= 90;
-  // Maps export degrees as x and y too. A plane of such small numbers starts near its origin.
+  // Maps export degrees as x and y too. A plane of such small numbers starts near its origin,
+  // or lies so close around it that degrees there would be a plane as well.
   const bool near_origin =
-      std::hypot(x.nearest, y.nearest) < std::max({10.0, 0.5 * x.length, 0.5 * y.length});
+      x.negative || y.negative
+          ? std::max(x.largest, y.largest) <= 10
+          : std::hypot(x.nearest, y.nearest) < std::max({10.0, 0.5 * x.length, 0.5 * y.length});
   if (fits && !(is_across(first) && is_up(last) && (near_origin || (x.whole && y.whole)))) {
     ask(" could be degrees, or lengths in a plane");
   }

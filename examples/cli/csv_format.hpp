@@ -15,8 +15,8 @@ namespace cli {
 [[nodiscard]] inline complik::csv_options csv_format(const settings& asked,
                                                      const std::string& file) {
   const auto mark = [](const std::string& word) -> std::optional<char> {
-    const std::map<std::string, char> words{
-        {"comma", ','}, {"semicolon", ';'}, {"tab", '\t'}, {"space", ' '}, {"point", '.'}};
+    const std::map<std::string, char> words{{"comma", ','}, {"semicolon", ';'}, {"tab", '\t'},
+                                            {"space", ' '}, {"pipe", '|'},      {"point", '.'}};
     if (word.empty()) {
       return std::nullopt;
     }

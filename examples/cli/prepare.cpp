@@ -8,6 +8,7 @@
 #include <complik/margins/two_step.hpp>
 #include <complik/models/angle_units.hpp>
 #include <complik/models/contingency_table.hpp>
+#include <map>
 
 #include "advice.hpp"
 #include "analysis.hpp"
@@ -82,6 +83,29 @@ std::vector<cl::Index> read_clusters(const cl::table& file, const std::string& c
   return {codes.begin(), codes.end()};
 }
 
+/// Throws at a label that spells another one differently, or that plainly means missing.
+void check_spelling(const cl::table& file, const std::string& name, const cl::factor_column& column,
+                    const settings& asked) {
+  constexpr std::u32string_view unknown[] = {U"?", U".", U"n/a", U"#n/a", U"null", U"<na>"};
+  std::map<std::u32string, std::string> seen;
+  for (double code = 0; const std::string& label : column.levels) {
+    const auto place = [&, code = code++] {
+      return file.place(std::ranges::find(column.codes, code) - column.codes.begin(), name);
+    };
+    const std::u32string key = cl::detail::without_case(label);
+    if (checks_of(asked).missing_codes && std::ranges::contains(unknown, key)) {
+      throw cl::input_error(cl::problem::missing_code,
+                            place() + ": '" + label + "' looks like a code for missing", "",
+                            {"'" + label + "'"});
+    }
+    // In other words the case may matter, as in the genotypes Aa and aa.
+    if (key.size() > 1 && cl::detail::parse_logical(label) && !seen.emplace(key, label).second) {
+      refuse(place(), ": '", label, "' is '", seen[key],
+             "' elsewhere, which would make two levels; spell them alike");
+    }
+  }
+}
+
 /// Throws if a column of labels has only one, or a number that is a code for missing. Returns a
 /// warning if some rows have none.
 std::optional<std::string> check_labels(const cl::table& file, const std::string& name,
@@ -91,6 +115,7 @@ std::optional<std::string> check_labels(const cl::table& file, const std::string
                           file.source() + ": column " + name + " has one label in all its rows", "",
                           {name});
   }
+  check_spelling(file, name, column, asked);
   check_codes(file, {name}, column.codes.unaryExpr([&](double code) {
     return std::isnan(code)
                ? code

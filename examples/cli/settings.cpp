@@ -61,9 +61,9 @@ void add_model_options(CLI::App& app, settings& s, const std::vector<std::string
 
   app.option_defaults()->group("Reading tables");
   app.add_option("--separator", s.separator,
-                 "comma, semicolon, tab or space; by default found from the file")
+                 "comma, semicolon, tab, pipe or space; by default found from the file")
       ->option_text("NAME")
-      ->transform(one_of({"comma", "semicolon", "tab", "space", ",", ";"}));
+      ->transform(one_of({"comma", "semicolon", "tab", "pipe", "space", ",", ";", "|"}));
   app.add_option("--decimal", s.decimal, "point or comma; by default found from the file")
       ->option_text("NAME")
       ->transform(one_of({"point", "comma", ".", ","}));

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <complik/core/screening/repeated_rows.hpp>
 #include <ranges>
-#include <set>
+#include <string_view>
 
 namespace cli {
 
@@ -25,13 +25,18 @@ bool labels_repeat(const cl::factor_column& column) {
   return column.levels.size() > 1 && 3 * std::ssize(column.levels) <= 2 * column.codes.size();
 }
 
-bool named_like_time(const std::string& name) {
-  static const std::set<std::u32string> words{U"year", U"yyyy", U"yr",   U"season", U"month", U"mm",
-                                              U"week", U"day",  U"hour", U"date",   U"time"};
-  return words.contains(cl::detail::without_case(name));
+constexpr std::u32string_view time_units[] = {U"year",  U"yyyy", U"yr",   U"season",
+                                              U"month", U"mm",   U"week", U"date",
+                                              U"day",   U"dd",   U"hour", U"time"};
+
+/// The place of a name among the units of time, which start with the longest.
+const std::u32string_view* time_unit(const std::string& name) {
+  return std::ranges::find(time_units, cl::detail::without_case(name));
 }
 
 }  // namespace
+
+bool named_like_time(const std::string& name) { return time_unit(name) != std::end(time_units); }
 
 bool describes(const cl::table& file, const std::string& column, const cl::factor_column& labels) {
   if (!labels_repeat(labels) || file.rows() < std::ssize(labels.levels) + 10) {
@@ -42,12 +47,20 @@ bool describes(const cl::table& file, const std::string& column, const cl::facto
          combinations({labels, values}) == combinations({labels});
 }
 
-std::optional<cl::long_layout> find_long_layout(const cl::table& file,
-                                                const std::vector<std::string>& labels,
-                                                const std::vector<std::string>& measured) {
-  if (measured.size() != 1) {
-    return std::nullopt;
+bool crosses(const cl::table& file, const std::string& column, const cl::factor_column& labels) {
+  if (!labels_repeat(labels)) {
+    return false;
   }
+  const cl::factor_column values = file.factor(column);
+  const auto rows = static_cast<double>(file.rows());
+  const double pairs = rows * (rows / static_cast<double>(labels.levels.size()) - 1) / 2;
+  // Measurements with these few values would tie in so many pairs of rows that share a label.
+  const double ties = pairs / static_cast<double>(values.levels.size());
+  return ties > 12 && combinations({labels, values}) == file.rows();
+}
+
+std::optional<cl::long_layout> find_long_layout(const cl::table& file,
+                                                const std::vector<std::string>& labels) {
   std::vector<std::pair<std::string, cl::factor_column>> factors;
   for (const std::string& name : labels | std::views::take(20)) {
     if (cl::factor_column column = file.factor(name); labels_repeat(column)) {
@@ -58,13 +71,34 @@ std::optional<cl::long_layout> find_long_layout(const cl::table& file,
   std::ranges::stable_sort(factors, {},
                            [](const auto& entry) { return entry.second.levels.size(); });
   for (const auto& [variable, across] : factors) {
+    if (named_like_time(variable)) {
+      continue;
+    }
+    cl::long_layout by_times{.variable = variable};
+    std::vector<cl::factor_column> together{across};
     for (const auto& [replicate, down] : factors) {
-      if (!named_like_time(variable) && combinations({across, down}) == file.rows()) {
-        return cl::long_layout{.rows = {replicate}, .variable = variable, .value = measured[0]};
+      if (combinations({across, down}) == file.rows()) {
+        return cl::long_layout{.rows = {replicate}, .variable = variable};
       }
+      if (named_like_time(replicate)) {
+        by_times.rows.push_back(replicate);
+        together.push_back(down);
+      }
+    }
+    if (combinations(together) == file.rows()) {
+      std::ranges::sort(by_times.rows, {}, time_unit);
+      return by_times;
     }
   }
   return std::nullopt;
+}
+
+bool has_a_column_a_year(const std::vector<std::string>& columns) {
+  return columns.size() >= 10 && std::ranges::all_of(columns, [](std::string_view name) {
+           name.remove_prefix(name.starts_with('X') ? 1 : 0);
+           const double year = cl::detail::parse_number(name).value_or(0);
+           return name.size() == 4 && year >= 1800 && year <= 2100;
+         });
 }
 
 std::optional<std::string> find_counts(const cl::table& file,

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <string>
+#include <tuple>
 
 #include "program.hpp"
 #include "support/data.hpp"
@@ -120,6 +121,25 @@ TEST_CASE("latitude and longitude are taken from names or options, never from th
   user.expect(line + " --latitude breite --longitude laenge", "range", 65.8422);
 }
 
+TEST_CASE("coordinates are a plane unasked only if they cannot be degrees of any kind") {
+  const table_user user;
+  const auto moved = [&](const std::string& names, const std::string& cells) {
+    user("awk -F';' -v OFS=, -v OFMT=%.10g 'NR == 1 { print \"name," + names +
+         "\"; next } { print $1, " + cells + " }' gauges_latitude_first.csv >sites.csv");
+    return "gauges.csv" + at_sites + "sites.csv";
+  };
+  const double range = user.fit(moved("x_km,y_km", "$3, $2"))["estimate"][0];
+  user.expect(moved("lon,lat", "$3 + 750, $2 + 200"), "range", range);
+  CHECK_THAT(user.refused(moved("easting,northing", "$3, $2")), Says("could be degrees"));
+  CHECK_THAT(user.refused(moved("x,y", "60 * ($3 + 78), 30 * ($2 - 42)")),
+             Says("could be degrees"));
+  CHECK_THAT(user.refused(moved("lon,lat", "$3 / 57.3, $2 / 57.3")), Says("radians"));
+  for (const char* packed : {"int($3 * 1e6), int($2 * 1e6)",
+                             "100 * int($3) + $3 % 1 * 60, 100 * int($2) + $2 % 1 * 60"}) {
+    CHECK_THAT(user.refused(moved("lon,lat", packed)), Says("decimal degrees"));
+  }
+}
+
 TEST_CASE("station ids match without their zeros, if only one does") {
   const table_user user;
   const std::string options = " --exclude year" + at_sites + "ids_without_zeros.csv";
@@ -164,6 +184,43 @@ TEST_CASE("a long table is recognized, and read in any order of its rows") {
   user.expect("mixed.csv" + on_ranks + option, "alpha", 0.664657);
   user("sed -i '7s/[^,]*$/-9999/' mixed.csv");
   CHECK_THAT(user.refused("mixed.csv" + on_ranks + option), Says("line 7, column 5 (rain)"));
+}
+
+TEST_CASE("a long table is recognized under station numbers, several times or several values") {
+  const table_user user;
+  const auto rewritten = [&](const std::string& header, const std::string& cells) {
+    user("awk -F, -v OFS=, 'NR == 1 { print \"" + header + "\"; next } { print " + cells +
+         " }' long_format.csv >long.csv");
+    return "long.csv" + on_ranks;
+  };
+  for (const auto& [header, cells, columns] :
+       {std::tuple("year,gauge,rain", "$1, 7 * substr($2, 2), $5", "year,gauge,rain"),
+        {"year,month,site,rain", "1900 + int($1 / 4), $1 % 4, $2, $5", "year,month,site,rain"},
+        {"year,site,rain,snow", "$1, $2, $5, NR * NR % 97 / 7", "year,site,rain"}}) {
+    const std::string line = rewritten(header, cells);
+    const std::string option = std::string(" --long ") + columns;
+    CHECK_THAT(user.refused(line), Says(option));
+    user.expect(line + option, "alpha", 0.664657);
+  }
+  CHECK(user.fit("long.csv --exclude year,site" + on_ranks)["rows"] == 160);
+}
+
+TEST_CASE("a table with a column a year is not fitted across its years") {
+  const table_user user;
+  user(
+      "complik simulate --model logistic --parameters 0.5 --columns $(seq -s, -fX%g 1990 2001) "
+      ">y.csv");
+  CHECK_THAT(user.refused("y.csv" + on_ranks), Says("Transpose"));
+}
+
+TEST_CASE("a label that means missing, or is spelled in two ways, makes no level") {
+  const table_user user;
+  const std::string line = "labels.csv --model contingency-table";
+  user("sed '3s/FALSE/?/' true_false.csv >labels.csv");
+  CHECK_THAT(user.refused(line), Says("line 3") && Says("--missing '?'"));
+  CHECK(user.fit(line + " --missing '?'")["parameters"].size() == 7);
+  user("sed '3s/FALSE/False/' true_false.csv >labels.csv");
+  CHECK_THAT(user.refused(line), Says("line 3") && Says("spell them alike"));
 }
 
 TEST_CASE("a table of counts keeps its labels, and is told apart from individuals") {
