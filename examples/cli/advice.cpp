@@ -2,6 +2,8 @@
 
 #include <complik/core/screening/missing_codes.hpp>
 #include <format>
+#include <string_view>
+#include <utility>
 
 namespace cli {
 
@@ -112,10 +114,29 @@ std::string without_caller(const std::string& message, const settings& asked) {
 
 }  // namespace
 
+std::string in_options(std::string message) {
+  constexpr std::pair<std::string_view, std::string_view> options[] = {
+      {"rank_margins", "--margins ranks"},
+      {"gev_margins", "--margins gev"},
+      {"variability::", "--variability "},
+      {"calibration::", "--calibration "},
+      {" .clusters", " --cluster"},
+      {".prior = complik::priors::uniform(lower, upper)", "--prior 'uniform(lower,upper)'"},
+      {"give a better start, or raise max_iterations",
+       "check that the model suits the data, or hold a parameter with --fix"}};
+  for (const auto& [name, option] : options) {
+    for (std::size_t at = 0; (at = message.find(name, at)) != std::string::npos;
+         at += option.size()) {
+      message.replace(at, name.size(), option);
+    }
+  }
+  return message;
+}
+
 std::string explain(const std::exception& error, const settings& asked) {
   const auto* known = dynamic_cast<const cl::input_error*>(&error);
   if (known == nullptr) {
-    return without_caller(error.what(), asked);
+    return in_options(without_caller(error.what(), asked));
   }
   const std::string advice = remedy(*known, asked);
   return known->cause() + (advice.empty() ? "" : "\n" + advice);

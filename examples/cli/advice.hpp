@@ -13,6 +13,9 @@
 
 namespace cli {
 
+/// A warning or an error of the library, with the program's options for the C++ names in it.
+[[nodiscard]] std::string in_options(std::string message);
+
 /// The message for an error, with its remedy in the program's options.
 [[nodiscard]] std::string explain(const std::exception& error, const settings& asked);
 

@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include <algorithm>
 #include <complik/core/parallel.hpp>
 #include <complik/io/file.hpp>
 #include <csignal>
@@ -60,7 +61,8 @@ exit_status run(const settings& asked, const model_entry& model) {
     return success;
   }
   const analysis work = prepare(asked, model);
-  const cl::inference_result result = asked.command == "fit" ? fit(work) : sample(work);
+  cl::inference_result result = asked.command == "fit" ? fit(work) : sample(work);
+  std::ranges::transform(result.warnings, result.warnings.begin(), in_options);
   print(asked.json ? to_json(work, result) : to_table(work, result));
   if (result.info.estimate.size() == 0) {
     std::cerr << "complik: the fit failed: " << result.warnings.back() << '\n';

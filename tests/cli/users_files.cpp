@@ -71,6 +71,9 @@ TEST_CASE("a code for missing is named, and matches as a number once declared") 
   user("sed s/-9999/999.9/g code_9999.csv >high.csv");
   CHECK_THAT(user.refused("high.csv --model logistic --margins gev"), Says("--missing 999.9"));
   CHECK(user.fit("high.csv --skip-check missing-codes" + on_ranks)["rows"] == 50);
+  CHECK_THAT(
+      user.refused("code_9999.csv --model logistic --margins gev --skip-check missing-codes"),
+      Says("--margins ranks"));
   CHECK_THAT(user.refused("code_9999.csv --model logistic"), Says("--missing -9999"));
   user.expect("code_with_decimals.csv --missing -999" + on_ranks, "alpha", 0.460067);
 
