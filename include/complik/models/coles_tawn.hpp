@@ -99,13 +99,28 @@ struct coles_tawn_dependence {
   }
 
   /// Where the data show little dependence there are often several maxima, at which all the alphas
-  /// are small, or all but one. Up to 20 variables, each of these shapes then gets a start.
+  /// are small, or all but one. That one is the variable on which the others depend most, so each
+  /// of the 20 likeliest gets a start.
   [[nodiscard]] static std::vector<Eigen::VectorXd> starts(const Eigen::MatrixXd& y) {
-    std::vector<Eigen::VectorXd> alphas{Eigen::VectorXd::Ones(y.cols())};
-    if (y.cols() <= 20 && has_faint_variable(y)) {
-      alphas.emplace_back(Eigen::VectorXd::Constant(y.cols(), 0.1));
-      for (Index j = 0; j < y.cols(); ++j) {
-        alphas.emplace_back(Eigen::VectorXd::Constant(y.cols(), 0.03))[j] = 100;
+    const Index q = y.cols();
+    std::vector<double> least(q, 2.0);  // of each variable's extremal coefficients
+    std::vector<std::pair<double, Index>> totals;
+    for (Index j = 0; j < q; ++j) {
+      totals.emplace_back(0.0, j);
+    }
+    detail::for_each_pair(q, [&](Index i, Index j) {
+      const double coefficient = rough_extremal_coefficient(y, i, j);
+      for (const Index k : {i, j}) {
+        least[k] = min(least[k], coefficient);
+        totals[k].first += coefficient;
+      }
+    });
+    std::vector<Eigen::VectorXd> alphas{Eigen::VectorXd::Ones(q)};
+    if (std::ranges::max(least) > 2 - 4 / sqrt(static_cast<double>(y.rows()))) {
+      alphas.emplace_back(Eigen::VectorXd::Constant(q, 0.1));
+      std::ranges::sort(totals);
+      for (Index k = 0; k < std::min<Index>(q, 20); ++k) {
+        alphas.emplace_back(Eigen::VectorXd::Constant(q, 0.03))[totals[k].second] = 100;
       }
     }
     return alphas;
@@ -115,19 +130,6 @@ struct coles_tawn_dependence {
   /// prior the upper bound would set the answer.
   [[nodiscard]] static std::vector<scalar_prior> default_prior(const Eigen::MatrixXd& y) {
     return std::vector(y.cols(), priors::beta_prime(0.5, 0.5));
-  }
-
- private:
-  /// Whether all of some variable's extremal coefficients lie within 4/sqrt(n) of independence.
-  [[nodiscard]] static bool has_faint_variable(const Eigen::MatrixXd& y) {
-    std::vector<double> least(y.cols(), 2.0);
-    detail::for_each_pair(y.cols(), [&](Index i, Index j) {
-      const double coefficient = rough_extremal_coefficient(y, i, j);
-      least[i] = min(least[i], coefficient);
-      least[j] = min(least[j], coefficient);
-    });
-    const double faint = 2 - 4 / sqrt(static_cast<double>(y.rows()));
-    return std::any_of(least.begin(), least.end(), [&](double each) { return each > faint; });
   }
 };
 

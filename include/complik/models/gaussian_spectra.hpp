@@ -1,12 +1,15 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <complik/core/errors.hpp>
 #include <complik/core/random.hpp>
 #include <complik/math/linear_algebra.hpp>
 #include <complik/models/extremal_functions.hpp>
 #include <concepts>
+#include <numeric>
 #include <utility>
+#include <vector>
 
 // Exact simulators for the max-stable laws whose spectral vectors come from a Gaussian one.
 
@@ -28,6 +31,19 @@ template <std::invocable<Index, Index> Entry>
     }
   }
   return matrix;
+}
+
+/// For each variable, the few earlier ones that are least far from it.
+[[nodiscard]] inline std::vector<std::vector<Index>> closest_earlier(const Eigen::MatrixXd& far) {
+  std::vector<std::vector<Index>> closest(far.cols());
+  for (Index j = 0; j < far.cols(); ++j) {
+    std::vector<Index> earlier(j);
+    std::iota(earlier.begin(), earlier.end(), 0);
+    const auto end = earlier.begin() + std::min<Index>(j / 8, 12);
+    std::ranges::partial_sort(earlier, end, {}, [&](Index i) { return far(i, j); });
+    closest[j].assign(earlier.begin(), end);
+  }
+  return closest;
 }
 
 /// A centered Gaussian vector whose entries are drawn only when asked for.
@@ -79,10 +95,13 @@ template <std::invocable<Index, Index> A>
     }
   }
   lazy_gaussian<> w(std::move(covariance), random);
-  return simulate_max_stable(rows, variables, random, [&](Index j) {
-    w.restart();
-    return [&, j, pivot = w[j]](Index i) { return w[i] - pivot - gamma(i, j); };
-  });
+  return simulate_max_stable(
+      rows, variables, random,
+      [&](Index j) {
+        w.restart();
+        return [&, j, pivot = w[j]](Index i) { return w[i] - pivot - gamma(i, j); };
+      },
+      closest_earlier(gamma));
 }
 
 /// Extremal-t rows. The spectral vector tilted at j is max(T, 0)^dof, for a Student vector T on
@@ -92,14 +111,17 @@ template <std::invocable<Index, Index> Correlation>
                                                   double dof, const Correlation& correlation) {
   const Eigen::MatrixXd rho = symmetric_matrix(variables, 1, correlation);
   lazy_gaussian<> w(rho, random);
-  return simulate_max_stable(rows, variables, random, [&](Index j) {
-    w.restart();
-    const double scale = 1 / std::sqrt(2 * draw_gamma(random, (dof + 1) / 2));
-    return [&, j, scale, pivot = w[j]](Index i) {
-      const double t = rho(i, j) + scale * (w[i] - rho(i, j) * pivot);
-      return t > 0 ? dof * std::log(t) : -infinity;
-    };
-  });
+  return simulate_max_stable(
+      rows, variables, random,
+      [&](Index j) {
+        w.restart();
+        const double scale = 1 / std::sqrt(2 * draw_gamma(random, (dof + 1) / 2));
+        return [&, j, scale, pivot = w[j]](Index i) {
+          const double t = rho(i, j) + scale * (w[i] - rho(i, j) * pivot);
+          return t > 0 ? dof * std::log(t) : -infinity;
+        };
+      },
+      closest_earlier(-rho));
 }
 
 }  // namespace complik::detail
