@@ -72,6 +72,10 @@ exit_status run(const settings& asked, const model_entry& model) {
     write_output(work, result);
     std::cerr << "complik: wrote draws.csv and report.html in " << asked.output << '\n';
   }
+  if (!result.fit.converged()) {
+    std::cerr << "complik: " << in_options(result.fit.warnings.back()) << '\n';
+    return failed;
+  }
   return success;
 }
 

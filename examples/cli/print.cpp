@@ -1,7 +1,6 @@
 // A result as a table for people, or as JSON for programs.
 
 #include <complik/inference/criteria.hpp>
-#include <complik/io/text.hpp>
 #include <nlohmann/json.hpp>
 #include <sstream>
 
@@ -25,9 +24,7 @@ std::string to_table(const analysis& work, const cl::inference_result& result) {
   } else {
     cl::sandwich_result info = result.info;
     info.warnings = result.warnings;
-    out << "log likelihood " << cl::detail::rounded_text(result.fit.value, 10) << ", CLIC "
-        << cl::detail::rounded_text(cl::clic(result.fit, info), 10) << '\n'
-        << info;
+    out << cl::describe_criteria(result.fit, info) << '\n' << info;
   }
   return out.str();
 }
@@ -45,13 +42,19 @@ std::string to_json(const analysis& work, const cl::inference_result& result) {
     out["parameters"].push_back(entry.name);
   }
   out["estimate"] = array(result.fit.estimate);
-  out["standard_error"] =
-      array(has_sandwich ? result.info.standard_error
-                         : Eigen::VectorXd::Constant(result.fit.estimate.size(), NAN));
-  out["log_likelihood"] = result.fit.value;
+  for (const auto& [name, member] :
+       {std::pair("standard_error", &cl::sandwich_result::standard_error),
+        {"lower", &cl::sandwich_result::lower},
+        {"upper", &cl::sandwich_result::upper}}) {
+    out[name] = array(has_sandwich ? result.info.*member
+                                   : Eigen::VectorXd::Constant(result.fit.estimate.size(), NAN));
+  }
+  out["log_likelihood"] = cl::log_likelihood(result.fit, result.info);
+  out["likelihood_of"] = cl::is_comparable(result.info) ? "data" : "ranks";
   out["lambda"] = has_sandwich ? result.info.lambda : NAN;
   out["clic"] = has_sandwich ? cl::clic(result.fit, result.info) : NAN;
   out["variability"] = has_sandwich ? json(to_string(result.info.method)) : json();
+  out["rehearsals"] = result.info.rehearsals;
   out["converged"] = sampled ? result.converged() : result.fit.converged();
   out["warnings"] = result.warnings;
   if (sampled) {

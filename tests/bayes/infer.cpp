@@ -1,4 +1,5 @@
 #include <complik/bayes/infer.hpp>
+#include <complik/mcmc/metropolis.hpp>
 #include <sstream>
 
 #include "bayes/toys.hpp"
@@ -89,7 +90,9 @@ TEST_CASE("infer says when its posterior cannot be trusted") {
   }
   CHECK_THAT(verdict({toys::family::normal, changed},
                      {.variability = cl::variability::jackknife, .prior = wide}),
-             Says("autocorrelated") && Says("J is doubtful"));
+             Says("autocorrelated") && Says("the calibration is in doubt"));
+  CHECK_THAT(verdict({toys::family::normal, toys::noise(29, 2, 0)}, {.prior = wide}),
+             Says("too few rows"));
 }
 
 TEST_CASE("infer refuses bad input") {
@@ -98,6 +101,9 @@ TEST_CASE("infer refuses bad input") {
   CHECK_THROWS_WITH(cl::infer(means), Says("infer: the model has no default prior"));
   CHECK_THROWS_WITH(cl::infer(means, {.prior = wide, .chains = 0}), Says("chains"));
   CHECK_THROWS_WITH(cl::infer(means, {.prior = wide, .max_rhat = 0.01}), Says("max_rhat 0.01"));
+  CHECK_THROWS_WITH(
+      cl::metropolis([](const VectorXd& x) { return -x.squaredNorm(); }, VectorXd::Zero(5000)),
+      Says("5000 parameters pass the limit of 2000"));
   CHECK_THROWS_WITH(cl::infer(means, {.prior = wide, .level = 95}), Says("level"));
   CHECK_THROWS_WITH(
       cl::infer(means, {.prior = [](const VectorXd& x) { return std::log(0.1 + x[0]); }}),

@@ -14,8 +14,6 @@ constexpr calibration shaped[] = {calibration::magnitude_and_shape, calibration:
                                   calibration::curvature_spectral};
 
 TEST_CASE("magnitude divides by lambda, and every other adjustment has the Godambe curvature") {
-  // The default is a vertical scaling with the fewest rows, a stretch with the most, and both
-  // between.
   const Index rows = GENERATE(7, 20, 400);
   const analysis a{normal_sample(correlated_columns(rows, 41).array().abs() + 1)};
   const VectorXd theta = 1.1 * a.fit.estimate;
@@ -26,13 +24,16 @@ TEST_CASE("magnitude divides by lambda, and every other adjustment has the Godam
              WithinRel(a.fit.value / a.info.lambda, 1e-14));
 
   for (const calibration method : shaped) {
-    CAPTURE(to_string(method), rows, cl::detail::plan_shape(a.info).horizontal_share);
+    CAPTURE(to_string(method), rows);
     const cl::calibrated_likelihood calibrated = a.with(method);
     const cl::any_likelihood erased = calibrated;
     CHECK(distance(-erased.hessian(a.fit.estimate), a.info.godambe) < 1e-5);
     CHECK(distance(calibrated.precision(),
                    la::rescaled(a.info.godambe, VectorXd{{1.0, a.fit["sd"]}})) < 1e-12);
     CHECK(calibrated.value(VectorXd{{1.0, -1.0}}) == -cl::infinity);
+    const cl::evaluation by_row = calibrated.evaluate(theta, {.by_row = true});
+    CHECK_THAT(by_row.value, WithinRel(calibrated.value(theta), 1e-13));
+    CHECK_THAT(by_row.row_values.sum(), WithinRel(by_row.value, 1e-12));
 
     for (const VectorXd& at : {theta, VectorXd(theta.cwiseProduct(VectorXd{{1.0, 9.0}}))}) {
       for (Index k = 0; k < 2; ++k) {  // central differences, good to about 1e-5 here
@@ -46,26 +47,29 @@ TEST_CASE("magnitude divides by lambda, and every other adjustment has the Godam
   }
 }
 
-TEST_CASE("where the likelihood is nearly quadratic the default is the stretch by C") {
-  const analysis a{normal_sample(correlated_columns(2000, 51).array().abs())};
+TEST_CASE("the default is the stretch by C of the fall over the least factor") {
+  const analysis a{normal_sample(correlated_columns(2000, 51))};
   const VectorXd slopes{{1.0, a.fit["sd"]}};
+  const double least = a.info.eigenvalues[1];
   const MatrixXd ratio = la::product(la::inverse(la::rescaled(a.info.sensitivity, slopes)).value(),
                                      la::rescaled(a.info.variability, slopes)) /
-                         a.info.lambda;
+                         least;
   // The square root of a 2 x 2 matrix, whose inverse is C.
   const double root = std::sqrt(ratio(0, 0) * ratio(1, 1) - ratio(0, 1) * ratio(1, 0));
   const MatrixXd undo =
       (ratio + root * MatrixXd::Identity(2, 2)) / std::sqrt(ratio.trace() + 2 * root);
   const VectorXd center = cl::unconstrained(a.fit.parameters, a.fit.estimate);
   const VectorXd step{{0.3, -0.4}};
+  const cl::calibrated_likelihood calibrated = a.with(calibration::magnitude_and_shape);
   CHECK_THAT(
-      a.with(calibration::magnitude_and_shape)
-          .value(cl::natural(a.fit.parameters, center + la::times(undo, step))),
-      WithinRel(a.likelihood.value(cl::natural(a.fit.parameters, center + step)) / a.info.lambda,
-                1e-10));
+      calibrated.value(cl::natural(a.fit.parameters, center + la::times(undo, step))) -
+          calibrated.value(a.fit.estimate),
+      WithinRel(
+          (a.likelihood.value(cl::natural(a.fit.parameters, center + step)) - a.fit.value) / least,
+          1e-10));
 }
 
-TEST_CASE("on a plateau the default has the right height, and near an end half the narrowing") {
+TEST_CASE("on a plateau the default has the right height, whatever another parameter's domain") {
   // Two separate means with H = n and J = 9 n and n, so lambda = 5. One cannot be negative.
   const auto with_mean = [](double mean, const cl::domain& other) {
     MatrixXd y(100, 2);
@@ -82,12 +86,14 @@ TEST_CASE("on a plateau the default has the right height, and near an end half t
                       cl::sandwich(likelihood, fit, {.variability = cl::variability::empirical}));
     return calibrated.value(fit.estimate) - calibrated.value(VectorXd{{0.0, 1e-12}});
   };
-  const cl::domain bounded = cl::domain::interval(-1e3, 1e3);
-  CHECK_THAT(with_mean(0.5, bounded), WithinRel(100 * 0.5 * 0.5 / 2, 1e-5));
-  CHECK_THAT(with_mean(0.1, bounded), WithinRel(100 * 0.1 * 0.1 / 2 / 3, 1e-5));
-  // Beside a coefficient with no end, lambda is no guide, and the factor of 1 stands.
-  CHECK_THAT(with_mean(0.5, cl::domain::real()), WithinRel(100 * 0.5 * 0.5 / 2, 1e-5));
-  CHECK_THAT(with_mean(0.1, cl::domain::real()), WithinRel(100 * 0.1 * 0.1 / 2, 1e-5));
+  for (const cl::domain& other : {cl::domain::interval(-1e3, 1e3), cl::domain::real()}) {
+    CHECK_THAT(with_mean(0.5, other), WithinRel(100 * 0.5 * 0.5 / 2, 1e-5));
+    CHECK_THAT(with_mean(0.2, other), WithinRel(100 * 0.2 * 0.2 / 2, 1e-5));
+    for (const double mean : {0.1, 0.01, 1e-4}) {  // nearly flat, and never sharpened
+      CHECK(with_mean(mean, other) <= 100 * mean * mean / 2);
+      CHECK_THAT(with_mean(mean, other), WithinRel(with_mean(mean, cl::domain::real()), 1e-4));
+    }
+  }
 }
 
 TEST_CASE("the default calibration does not depend on a parameter's unit") {

@@ -133,8 +133,8 @@ TEST_CASE("for the mean of a light-tailed sample the default test is Student's")
   MatrixXd y = MatrixXd::Ones(n, 2);
   y.col(1) = VectorXd::LinSpaced(n, -0.5, 1.5);
   const double squares = (y.col(1).array() - 0.5).square().sum();
-  // The jackknife's variance is n / (n - 1) times Student's, and the empirical one as much less.
-  const double variance = squares / (size - 1) * (size / (size - 1) + (size - 1) / size) / 2;
+  // The jackknife's variance is n / (n - 1) times Student's.
+  const double variance = squares / (size - 1) * size / (size - 1);
   CHECK_THAT(p_of_zeros(regression(y), 1, {.variability = cl::variability::jackknife}),
              WithinRel(f_tail(1, size - 1, size * 0.25 / variance), 1e-7));
 }
@@ -146,25 +146,26 @@ TEST_CASE("on 25 simulated rows with uneven errors the default test is near its 
     for (int set = 0; set < sets; ++set) {
       MatrixXd y = normal_matrix(25, 4, 7000 + set);
       y.col(3).array() *= (1 + y.col(1).array().square()).sqrt();
+      y.col(0).swap(y.col(set % 3));  // the coefficients take turns
       rejected += p_of_zeros(regression(y), r, {}, kind) < 0.05 ? 1 : 0;
     }
     return rejected / sets;
   };
   CHECK_THAT(size(1, test_kind::small_sample), WithinAbs(0.05, 0.015));
-  // With three restrictions it rejects 6.7%, which docs/coverage.md lists as falling short.
-  CHECK(std::abs(size(3, test_kind::small_sample) - 0.05) < (size(3, test_kind::wald) - 0.05) / 2);
+  CHECK(std::abs(size(3, test_kind::small_sample) - 0.05) < 0.02);
 }
 
 TEST_CASE("the default test is unmoved by the weights' scale and by repeats within clusters") {
   MatrixXd y = uneven_errors(51);
   y.col(3) = (y.col(3).array() + 0.3 * y.col(0).array() > 0).cast<double>();
-  cl::sandwich_options copies;
+  const cl::sandwich_options rows{.variability = cl::variability::jackknife};
+  cl::sandwich_options copies = rows;
   for (Index i = 0; i < 160; ++i) {
     copies.clusters.push_back(i % 80);
   }
   for (const Index r : {1, 3}) {
-    const double p = p_of_zeros(regression(y, true), r);
-    CHECK_THAT(p_of_zeros(regression(y, true, 0.1), r), WithinRel(p, 1e-6));
+    const double p = p_of_zeros(regression(y, true), r, rows);
+    CHECK_THAT(p_of_zeros(regression(y, true, 0.1), r, rows), WithinRel(p, 1e-6));
     CHECK_THAT(p_of_zeros(regression(y.replicate(2, 1), true), r, copies), WithinRel(p, 1e-6));
   }
 }
@@ -180,13 +181,13 @@ TEST_CASE("the default test's p-value keeps falling as the null moves away") {
   CHECK(last < 1e-10);
 }
 
-TEST_CASE("with a simulated J the default test is the limit law") {
+TEST_CASE("with a simulated J the default test of a quadratic likelihood is Wald's") {
   const regression likelihood(uneven_errors(53));
   const cl::fit_result fit = cl::maximize(likelihood);
   const auto info = cl::sandwich(likelihood, fit, {.variability = cl::variability::simulated});
   const cl::restrictions null{.tied = {{"b0", "b1", "b2"}}};
-  CHECK(cl::test(likelihood, fit, info, null).p_value ==
-        cl::test(likelihood, fit, info, null, test_kind::weighted_chi_squared).p_value);
+  CHECK_THAT(cl::test(likelihood, fit, info, null).p_value,
+             WithinRel(cl::test(likelihood, fit, info, null, test_kind::wald).p_value, 1e-8));
 }
 
 }  // namespace hypothesis_tests

@@ -21,15 +21,17 @@ namespace invariance_tests {
 
 using namespace toys;
 
-/// Everything that a user reads from the default path.
+/// Everything that a user reads. A rehearsal draws other data when rows or columns change places,
+/// so only the data's own J can be exactly the same then.
 struct answer {
   VectorXd estimate;
   VectorXd error;
   double fall;  ///< of the calibrated likelihood, from the estimate to a given point
 
-  answer(const cl::any_likelihood& likelihood, const VectorXd& point) {
+  answer(const cl::any_likelihood& likelihood, const VectorXd& point,
+         cl::variability method = cl::variability::jackknife) {
     const cl::fit_result fit = cl::maximize(likelihood);
-    const cl::sandwich_result info = cl::sandwich(likelihood, fit);
+    const cl::sandwich_result info = cl::sandwich(likelihood, fit, {.variability = method});
     const cl::calibrated_likelihood calibrated = cl::calibrate(likelihood, fit, info);
     estimate = fit.estimate;
     error = info.standard_error;
@@ -74,6 +76,11 @@ TEST_CASE("the order of rows and columns and the scale of the weights change not
       const cl::pairwise_marginal weighted{
           cl::coles_tawn{}, y, {.weights = std::vector(10, weight)}};
       check_same(answer(weighted, alpha), expected);
+      if (seed <= 3) {
+        check_same(
+            answer(weighted, alpha, cl::variability::automatic),
+            answer(cl::pairwise_marginal{cl::coles_tawn{}, y}, alpha, cl::variability::automatic));
+      }
     }
   }
 }
@@ -81,9 +88,10 @@ TEST_CASE("the order of rows and columns and the scale of the weights change not
 TEST_CASE("a change of units rescales the answer") {
   for (std::uint64_t seed = 1; seed <= 10; ++seed) {
     const MatrixXd y = correlated_columns(30, seed).array().exp();
-    const answer expected(normal_sample(y), VectorXd::Constant(2, 3.0));
+    const answer expected(normal_sample(y), VectorXd::Constant(2, 3.0), cl::variability::automatic);
     for (const double unit : {1e-6, 1e6}) {
-      answer rescaled(normal_sample(unit * y), VectorXd::Constant(2, 3 * unit));
+      answer rescaled(normal_sample(unit * y), VectorXd::Constant(2, 3 * unit),
+                      cl::variability::automatic);
       rescaled.estimate /= unit;
       rescaled.error /= unit;
       check_same(rescaled, expected);
@@ -135,7 +143,7 @@ TEST_CASE("with very unequal eigenvalues the default keeps the sandwich's width"
   // Toward smooth = 0 the likelihood levels off, for any range. Divided by lambda alone, it would
   // do so only a few units below its top, and the posterior would spread over that plateau.
   // It is some hundred times as wide as the peak, so 10 units leave it under 1% of the mass.
-  const double top = calibrated.value(fit.estimate);
+  const double top = calibrated.value(calibrated.estimate());
   for (const double range : {1e-3, 1.0, 36.0, 1e3}) {
     CHECK(top - calibrated.value(VectorXd{{range, 0.02}}) > 10);
   }

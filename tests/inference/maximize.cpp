@@ -12,6 +12,17 @@ namespace maximize_tests {
 
 using namespace toys;
 
+struct poisson_columns {
+  static constexpr bool generic = true;
+  static auto parameters() {
+    return std::array{cl::parameter{"large", cl::domain::positive()},
+                      cl::parameter{"small", cl::domain::positive()}};
+  }
+  static auto joint(const auto& y, const auto& mean) {
+    return y[0] * cl::log(mean[0]) - mean[0] + y[1] * cl::log(mean[1]) - mean[1];
+  }
+};
+
 TEST_CASE("a model without starting values is fitted in any units") {
   const MatrixXd standard = normal_matrix(40, 1, 1);
   const double mean = standard.mean();
@@ -80,6 +91,56 @@ TEST_CASE("near independence no point of a grid lies above the Coles-Tawn fit") 
     several_maxima += from_ones < highest - 0.01 ? 1 : 0;
   }
   CHECK(several_maxima > 0);  // or one start would pass
+}
+
+TEST_CASE("random restarts find both labelings of a mixture, and its highest maximum") {
+  for (std::uint64_t seed = 1; seed <= 10; ++seed) {
+    MatrixXd y = normal_matrix(200, 1, seed);
+    for (Index i = 0; i < y.rows(); ++i) {
+      y(i) += i % 4 == 0 ? 25 : 20;
+    }
+    const auto mixture = plain({{"rare"}, {"common"}}, y, [](numbers x, numbers t) {
+      const auto kernel = [&](double mean) {
+        return std::pow(1 + std::pow(x[0] - mean, 2) / 30, -15);
+      };
+      return std::log(0.25 * kernel(t[0]) + 0.75 * kernel(t[1]));
+    });
+    const cl::fit_result fit = cl::maximize(mixture);
+    CAPTURE(seed);
+    CHECK_THAT(fit.value,
+               WithinRel(cl::maximize(mixture, {.start = VectorXd{{25.0, 20.0}}}).value, 1e-9));
+    REQUIRE_FALSE(fit.other_maxima.empty());
+    CHECK(fit.other_maxima[0]["rare"] < fit.other_maxima[0]["common"]);
+  }
+}
+
+TEST_CASE("an additive constant does not move a fit") {
+  // Poisson columns with means of 1e6 and 4, without their factorials.
+  MatrixXd y = normal_matrix(40, 2, 13);
+  y.col(0) = (1e6 + 1e3 * y.col(0).array()).round();
+  y.col(1) = (4 + 2 * y.col(1).array()).round().max(0);
+  const auto positive = cl::domain::positive();
+  const cl::fit_result fit = cl::maximize(cl::full_likelihood(poisson_columns{}, y));
+  REQUIRE(fit.converged());
+  CHECK(fit.boundary.empty());
+  CHECK(relative_error(fit.estimate, y.colwise().mean().transpose()) < 1e-7);
+
+  for (const double constant : {0.0, 1e3, -1e7}) {
+    const auto shifted = plain({{"mean", positive}}, y.col(1), [=](numbers x, numbers t) {
+      return constant + x[0] * std::log(t[0]) - t[0];
+    });
+    CHECK_THAT(cl::maximize(shifted)["mean"], WithinRel(y.col(1).mean(), 1e-4));
+  }
+}
+
+TEST_CASE("more parameters than a Hessian can hold are refused at once") {
+  std::vector<cl::parameter> many;
+  for (int k = 0; k < 174'600; ++k) {
+    many.push_back({"t" + std::to_string(k)});
+  }
+  const auto likelihood =
+      plain(many, MatrixXd::Ones(1, 1), [](numbers, numbers t) { return t[0]; });
+  CHECK_THROWS_WITH(cl::maximize(likelihood), Says("174600") && Says("limit of 10000"));
 }
 
 TEST_CASE("a start on a saddle is left") {
@@ -233,6 +294,9 @@ TEST_CASE("fixing and tying parameters is the regression on the merged columns")
   rows.directions = normal_matrix(25, 2, 11);
   CHECK(restricted.evaluate(theta, rows)
             .row_products.isApprox(expected.evaluate(theta, rows).row_products, 1e-13));
+
+  rows.directions = normal_matrix(26, 2, 11);
+  CHECK_THROWS_WITH(restricted.evaluate(theta, rows), Says("26 x 2"));
 
   const cl::sandwich_options simulated{.variability = cl::variability::simulated,
                                        .simulations = 20};

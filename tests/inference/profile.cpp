@@ -8,7 +8,7 @@ namespace profile_tests {
 using namespace toys;
 using cl::calibration;
 
-TEST_CASE("a profile interval uses its parameter's own factor") {
+TEST_CASE("for a quadratic likelihood a profile interval is the standard error's") {
   const analysis a{regression(uneven_errors(48))};
   for (Index k = 0; k < 3; ++k) {
     const std::string& name = a.fit.parameters[k].name;
@@ -23,7 +23,7 @@ TEST_CASE("a profile interval uses its parameter's own factor") {
 }
 
 TEST_CASE("a profile interval reaches the end of the domain when the likelihood does not fall") {
-  for (const double mean : {0.05, -0.05}) {
+  for (const double mean : {0.1, 0.04, -0.05}) {
     MatrixXd y = normal_matrix(100, 2, 49);
     y.col(1).array() += mean - y.col(1).mean();
     const analysis a{
@@ -31,7 +31,9 @@ TEST_CASE("a profile interval reaches the end of the domain when the likelihood 
           return -std::pow(x[0] - t[0], 2) / 2 - std::pow(x[1] - t[1], 2) / 2;
         })};
     const auto interval = cl::profile_interval(a.likelihood, a.fit, a.info, "size");
-    const double variance = mean > 0 ? a.info.covariance(1, 1) : a.info.lambda / 100;
+    // Within half a standard error of its end a logarithm is flat, and takes the least factor.
+    const double variance =
+        mean > 0.05 ? a.info.covariance(1, 1) : a.info.eigenvalues.minCoeff() / 100;
     CHECK(interval.lower == 0);
     CHECK_THAT(
         interval.upper,

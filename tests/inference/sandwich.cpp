@@ -15,6 +15,10 @@ cl::sandwich_result sandwich_of(const cl::any_likelihood& likelihood,
   return cl::sandwich(likelihood, cl::maximize(likelihood), options);
 }
 
+cl::sandwich_options jackknife(std::vector<Index> clusters = {}) {
+  return {.variability = cl::variability::jackknife, .clusters = std::move(clusters)};
+}
+
 /// The sum of the squared moves of the estimate when each block of rows is really left out.
 MatrixXd refitted_jackknife(const MatrixXd& y, Index block) {
   const VectorXd all = cl::maximize(regression(y)).estimate;
@@ -67,8 +71,9 @@ TEST_CASE("for least squares the empirical sandwich is White's") {
 
 TEST_CASE("for least squares the jackknife is that of really deleting rows or clusters") {
   const MatrixXd y = normal_matrix(90, 4, 22);
-  CHECK(distance(sandwich_of(regression(y)).covariance, refitted_jackknife(y, 1)) < 1e-10);
-  const auto clustered = sandwich_of(regression(y), {.clusters = blocks(90, 3)});
+  CHECK(distance(sandwich_of(regression(y), jackknife()).covariance, refitted_jackknife(y, 1)) <
+        1e-10);
+  const auto clustered = sandwich_of(regression(y), jackknife(blocks(90, 3)));
   CHECK(clustered.units == 30);
   CHECK(distance(clustered.covariance, refitted_jackknife(y, 3)) < 1e-10);
 }
@@ -77,7 +82,7 @@ TEST_CASE("a row of high leverage has its score doubled, and no more") {
   MatrixXd y = normal_matrix(20, 3, 23);
   y(0, 0) = 100;
   const double ratio =
-      sandwich_of(regression(y)).lambda /
+      sandwich_of(regression(y), jackknife()).lambda /
       sandwich_of(regression(y), {.variability = cl::variability::empirical}).lambda;
   CHECK(ratio > 1);
   CHECK(ratio < 4);
@@ -92,8 +97,9 @@ TEST_CASE("with many parameters the series gives the jackknife to within a perce
   for (Index i = 0; i < 400; ++i) {
     moves.row(i) *= residuals[i] / (1 - moves.row(i).dot(x.row(i)));
   }
-  CHECK(distance(cl::sandwich(regression(y), fit).covariance, la::cross_product(moves)) < 0.01);
-  CHECK(distance(cl::sandwich(regression(y), fit, {.clusters = blocks(400, 4)}).covariance,
+  CHECK(distance(cl::sandwich(regression(y), fit, jackknife()).covariance,
+                 la::cross_product(moves)) < 0.01);
+  CHECK(distance(cl::sandwich(regression(y), fit, jackknife(blocks(400, 4))).covariance,
                  refitted_jackknife(y, 4)) < 0.01);
 }
 
@@ -145,7 +151,7 @@ TEST_CASE("a singular J, a foreign fit and contradictory options are refused") {
   y.col(1) = VectorXd::Unit(30, 4);
   CHECK_THROWS_WITH(cl::sandwich(likelihood, cl::maximize(regression(y))),
                     Says("not of this likelihood"));
-  CHECK_THROWS_WITH(sandwich_of(regression(y)), Says("J is singular"));
+  CHECK_THROWS_WITH(sandwich_of(regression(y), jackknife()), Says("J is singular"));
 }
 
 TEST_CASE("a given bandwidth gives Newey and West's sum") {
@@ -164,7 +170,7 @@ TEST_CASE("autocorrelated rows get the kernel J by default, and otherwise a warn
     for (std::uint64_t seed = 0; seed < 400; ++seed) {
       const auto info = sandwich_of(regression(autoregression(2000, a, seed)));
       REQUIRE(info.method == cl::variability::kernel);
-      lambda += info.lambda / 400;
+      lambda += info.lambda / info.widening / 400;
     }
     // The long-run variance is 1 / (1 - a)^2. Its estimate has a bias of up to 5% here, and
     // the mean of 400 a standard error of up to 1%.
@@ -174,6 +180,47 @@ TEST_CASE("autocorrelated rows get the kernel J by default, and otherwise a warn
                                 {.variability = cl::variability::jackknife});
   CHECK(told.method == cl::variability::jackknife);
   CHECK_THAT(joined(told.warnings), Says("autocorrelated") && Says("kernel"));
+}
+
+TEST_CASE("in time order, intervals for the mean of an AR(1) series plus noise cover") {
+  constexpr int sets = 3000;  // a standard error of 0.4 points
+  double covered = 0;
+  for (int set = 0; set < sets; ++set) {
+    MatrixXd y = autoregression(1000, 0.8, 5000 + set);
+    y.col(1) += normal_matrix(1000, 1, 9000 + set) / 0.6;  // as much noise as signal
+    const auto info = sandwich_of(regression(y), {.variability = cl::variability::kernel});
+    covered += info.lower[0] < 0 && info.upper[0] > 0 ? 1 : 0;
+  }
+  CHECK_THAT(covered / sets, WithinAbs(0.95, 0.02));
+}
+
+TEST_CASE("rows that come in groups are advised to give clusters") {
+  MatrixXd y = autoregression(400, 0, 33);
+  const MatrixXd effects = normal_matrix(80, 1, 34);
+  for (Index i = 0; i < y.rows(); ++i) {
+    y(i, 1) += effects(i / 5);
+  }
+  CHECK_THAT(joined(sandwich_of(regression(y)).warnings), Says("clusters") && !Says("jackknife"));
+}
+
+TEST_CASE("the default J is the model's where the data vary less, and else the data's") {
+  MatrixXd y = normal_matrix(2000, 3, 35);
+  y.col(2) *= 0.5;
+  const auto quiet = sandwich_of(regression(y));
+  CHECK(quiet.rehearsals > 0);
+  CHECK(distance(quiet.variability, quiet.sensitivity) < 0.2);  // J = H, rehearsed to 5%
+  y.col(2) *= 6;
+  CHECK_THAT(sandwich_of(regression(y)).lambda,
+             WithinRel(sandwich_of(regression(y), jackknife()).lambda, 0.02));
+}
+
+TEST_CASE("without a simulator the interval of a light-tailed mean is the jackknife's t interval") {
+  const MatrixXd y = VectorXd::LinSpaced(11, -1, 1);
+  const auto info =
+      sandwich_of(plain({{"mean"}}, y(std::vector{3, 9, 0, 6, 10, 2, 7, 4, 8, 1, 5}, Eigen::all),
+                        [](numbers x, numbers t) { return -std::pow(x[0] - t[0], 2) / 2; }));
+  CHECK(info.rehearsals == 0);
+  CHECK_THAT(info.upper[0], WithinRel(2.228139 * y.norm() / 10, 1e-4));
 }
 
 TEST_CASE("independent rows are not taken for a time series, even when sorted") {
@@ -188,7 +235,7 @@ TEST_CASE("independent rows are not taken for a time series, even when sorted") 
     const double lambda = sandwich_of(regression(y)).lambda;
     std::sort(y.col(1).begin(), y.col(1).end());
     CHECK_THAT(sandwich_of(regression(y)).lambda, WithinRel(lambda, 1e-10));
-    CHECK_THAT(joined(sandwich_of(regression(y)).warnings), Says("sorted"));
+    CHECK(sandwich_of(regression(y)).warnings.empty());
 
     y.col(1) += normal_matrix(rows, 1, 31);  // sorted by something that it depends on
     CHECK(sandwich_of(regression(y)).method == cl::variability::jackknife);

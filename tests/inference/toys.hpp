@@ -69,6 +69,7 @@ class regression {
 
   [[nodiscard]] const std::vector<cl::parameter>& parameters() const { return parameters_; }
   [[nodiscard]] Index rows() const { return y_.rows(); }
+  [[nodiscard]] double weight() const { return weight_; }
   [[nodiscard]] const MatrixXd& data() const { return y_; }
   [[nodiscard]] regression with_data(const MatrixXd& y) const {
     return regression(y, logistic_, weight_);

@@ -83,8 +83,8 @@ TEST_CASE("a shape below -1/2 is flagged, and gets no standard error") {
   std::ostringstream out;
   out << fit;
   CHECK_THAT(out.str(), Says("irregular") && !Says("std. error"));
-  CHECK_THROWS_WITH(cl::gev_margins(x, {}, {.names = {"Dover"}}),
-                    Says("column Dover") && Says("rank_margins"));
+  CHECK_THAT(cl::gev_margins(x, {}, {.names = {"Dover"}}).warnings().at(0),
+             Says("column Dover") && Says("no maximum"));
   CHECK_THAT(cl::gev_margins(gev_sample(500, -0.7, 0, 1)).warnings().at(0), Says("irregular"));
 }
 

@@ -1,3 +1,4 @@
+#include <complik/inference/criteria.hpp>
 #include <complik/inference/sandwich.hpp>
 #include <complik/margins/gev_margins.hpp>
 #include <complik/margins/madogram.hpp>
@@ -24,8 +25,10 @@ MatrixXd gumbel_maxima(int rows, int variables, unsigned seed) {
 /// The last column of `table` is a covariate, which ranks ignore.
 cl::any_likelihood two_steps(const MatrixXd& table, bool by_ranks) {
   const MatrixXd x = table.leftCols(table.cols() - 1);
-  return by_ranks ? cl::two_step(cl::logistic{}, cl::rank_margins(x))
-                  : cl::two_step(cl::logistic{}, cl::gev_margins(x, table.rightCols(1)));
+  const cl::data_checks checks{.repeated_rows = false};
+  return by_ranks ? cl::two_step(cl::logistic{}, cl::rank_margins(x, {.checks = checks}))
+                  : cl::two_step(cl::logistic{},
+                                 cl::gev_margins(x, table.rightCols(1), {.checks = checks}));
 }
 
 }  // namespace
@@ -71,16 +74,20 @@ TEST_CASE("two-step standard errors match the spread of two-step estimates") {
   VectorXd estimates(count);
   double variance = 0;
   double simulated = 0;
+  double rehearsed = 0;
   for (int b = 0; b < count; ++b) {
     table.leftCols(4) = gumbel_maxima(200, 4, b);
     const cl::any_likelihood likelihood = two_steps(table, by_ranks);
     const cl::fit_result fit = cl::maximize(likelihood);
     estimates[b] = fit.estimate[0];
-    variance += cl::sandwich(likelihood, fit).covariance(0, 0) / count;
+    variance += cl::sandwich(likelihood, fit, {.variability = cl::variability::jackknife})
+                    .covariance(0, 0) /
+                count;
     if (b < 10) {
       const cl::sandwich_options options{
           .variability = cl::variability::simulated, .simulations = 40, .seed = 1000U + b};
       simulated += cl::sandwich(likelihood, fit, options).covariance(0, 0) / 10;
+      rehearsed += cl::sandwich(likelihood, fit, {.seed = options.seed}).covariance(0, 0) / 10;
     }
   }
   // A variance from 400 draws is good to 7%. With the margins taken as known it is far off.
@@ -88,18 +95,70 @@ TEST_CASE("two-step standard errors match the spread of two-step estimates") {
   CAPTURE(by_ranks);
   CHECK_THAT(variance, WithinRel(spread, 0.2));
   CHECK_THAT(simulated, WithinRel(spread, 0.25));
+  CHECK_THAT(rehearsed, WithinRel(spread, 0.25));
   const cl::pairwise_marginal known(cl::logistic{}, two_steps(table, by_ranks).data());
   CHECK(cl::sandwich(known, cl::maximize(known)).covariance(0, 0) < 0.6 * spread);
 }
 
-TEST_CASE("a simulated set whose margins cannot be refitted is not blamed on the data") {
+TEST_CASE("a column whose shape has no maximum takes it from moments, and says so") {
   // Of ten Gumbel values, a few sets in a hundred have no GEV maximum.
-  const cl::any_likelihood likelihood =
-      cl::two_step(cl::logistic{}, cl::gev_margins(gumbel_maxima(10, 2, 1)));
-  const cl::fit_result fit = cl::maximize(likelihood);
-  CHECK_THROWS_WITH(cl::sandwich(likelihood, fit, {.variability = cl::variability::simulated}),
-                    Says("refit to a simulated") && Says("jackknife") && !Says("leave the column"));
-  CHECK(cl::sandwich(likelihood, fit, {.variability = cl::variability::jackknife}).lambda > 0);
+  int held = 0;
+  for (unsigned seed = 1; seed <= 40; ++seed) {
+    const cl::gev_margins margins(gumbel_maxima(10, 2, seed));
+    const cl::any_likelihood likelihood = cl::two_step(cl::logistic{}, margins);
+    const cl::sandwich_result info = cl::sandwich(likelihood, cl::maximize(likelihood));
+    CHECK(info.rehearsals > 0);
+    if (!margins.fits()[0].boundary.empty()) {
+      ++held;
+      CHECK(margins.fits()[0].shape() > -0.5);
+      CHECK_THAT(margins.warnings().at(0), Says("column 1") && Says("moments"));
+    }
+  }
+  CHECK(held > 0);
+}
+
+TEST_CASE("a rehearsal finds the bias that refitting rounded ranks shows") {
+  const auto analyze = [](unsigned seed, double step) {
+    const MatrixXd x = (gumbel_maxima(300, 4, seed) / step).array().round().min(1) + 2;
+    return cl::two_step(cl::logistic{}, cl::rank_margins(x));
+  };
+  double plain = 0;
+  double corrected = 0;  // the true logit is 0, and each estimate of it good to 0.15
+  for (unsigned seed = 1; seed <= 20; ++seed) {
+    const cl::any_likelihood likelihood = analyze(seed, 3);
+    const cl::sandwich_result info = cl::sandwich(likelihood, cl::maximize(likelihood));
+    const double logit = info.parameters[0].domain.unconstrain(info.estimate[0]);
+    plain += logit / 20;
+    corrected += (logit - info.bias[0]) / 20;
+  }
+  CHECK(plain < -0.3);
+  CHECK_THAT(corrected, WithinAbs(0, 0.1));
+
+  // With nearly all values equal, part of the bias stays, but the interval is wide.
+  for (unsigned seed = 1; seed <= 5; ++seed) {
+    const cl::any_likelihood likelihood = analyze(seed, 4);
+    CHECK(cl::sandwich(likelihood, cl::maximize(likelihood)).upper[0] > 0.5);
+  }
+}
+
+TEST_CASE("after GEV margins the log likelihood is that of the raw data") {
+  const MatrixXd x = gumbel_maxima(50, 3, 4);
+  const cl::gev_margins margins(x);
+  const auto likelihood = cl::two_step(cl::logistic{}, margins);
+  cl::fit_result fit = cl::maximize(likelihood);
+  const cl::sandwich_result info = cl::sandwich(likelihood, fit);
+  CHECK(cl::is_comparable(info));
+  CHECK_THAT(cl::effective_parameters(info), WithinRel(info.lambda + 3 * 3 * 2, 1e-12));
+
+  // Under independence each column's own log likelihood counts once in each of its two pairs.
+  fit.value = likelihood.value(VectorXd::Ones(1));
+  double own = 0;
+  for (const cl::gev_fit& column : margins.fits()) {
+    own += 2 * column.value;
+  }
+  CHECK_THAT(cl::log_likelihood(fit, info), WithinRel(own, 1e-10));
+  const auto on_ranks = cl::two_step(cl::logistic{}, cl::rank_margins(x));
+  CHECK_FALSE(cl::is_comparable(cl::sandwich(on_ranks, cl::maximize(on_ranks))));
 }
 
 TEST_CASE("two_step refuses a likelihood on other data") {

@@ -2,6 +2,7 @@
 # flags.sh COMPILER FLAGS_FILE: compiler flags that would make results wrong must stop the build.
 set -euo pipefail
 compile=("$1" "@$2")
+headers=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../../include")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
@@ -20,6 +21,10 @@ refused() {
 
 for flag in -ffast-math -Ofast -funsafe-math-optimizations -ffinite-math-only -freciprocal-math; do
   refused "${flag%-math}" -O2 $flag -fsyntax-only part.cpp
+done
+# From any header. The standard library is skipped, for speed.
+find "$headers" -name '*.hpp' | while read -r header; do
+  refused -ffast-math -ffast-math -M -MG -nostdinc -x c++ "$header" -MF dependencies
 done
 refused -std=c++23 -std=c++20 -fsyntax-only part.cpp
 "${compile[@]}" -O3 -ffp-contract=fast -fno-math-errno -fno-trapping-math main.cpp part.cpp

@@ -32,7 +32,7 @@ namespace detail {
     refuse(caller, ": the estimate of ", names_at(fit.parameters, fit.boundary),
            " is on the boundary, where there is no such expansion; sample the posterior");
   }
-  return -calibrated.evaluate(fit.estimate, {.order = 2}).hessian;
+  return -calibrated.evaluate(calibrated.estimate(), {.order = 2}).hessian;
 }
 
 /// log of (2 pi)^(-d/2) |precision|^(1/2).
@@ -78,12 +78,12 @@ class laplace {
  public:
   explicit laplace(const calibrated_likelihood& calibrated, const prior& given = {})
       : density_(calibrated, given),
-        log_normalizer_(density_(calibrated.fit().estimate) -
+        log_normalizer_(density_(calibrated.estimate()) -
                         detail::log_normal_peak(
                             "laplace", detail::observed_information("laplace", calibrated))) {
     if (!std::isfinite(log_normalizer_)) {
       detail::refuse("laplace: the prior has no positive density at the estimate, ",
-                     detail::describe_point(density_.parameters(), calibrated.fit().estimate),
+                     detail::describe_point(density_.parameters(), calibrated.estimate()),
                      "; sample the posterior");
     }
   }
@@ -124,7 +124,7 @@ template <deferred = void>
 [[nodiscard]] normal_posterior normal_approximation(const calibrated_likelihood& calibrated,
                                                     const prior& given = {}) {
   const posterior density(calibrated, given);
-  const Eigen::VectorXd& estimate = calibrated.fit().estimate;
+  const Eigen::VectorXd estimate = calibrated.estimate();
   const Index d = estimate.size();
   normal_posterior result;
   result.parameters = calibrated.parameters();
@@ -144,7 +144,8 @@ template <deferred = void>
         [&](const Eigen::VectorXd& x) {
           return is_product ? density.log_prior(first, x[0]) : density.log_prior(x);
         }};
-    const fit_result peak = maximize(block, {.start = Eigen::VectorXd(start.segment(first, size))});
+    const fit_result peak = maximize(
+        block, {.start = Eigen::VectorXd(start.segment(first, size)), .check_scale = false});
     const bool has_mode = peak.converged() && peak.boundary.empty();
     const Eigen::MatrixXd hessian = has_mode ? block.hessian(peak.estimate) : Eigen::MatrixXd();
     for (Index j = first; j < first + size && !has_mode; ++j) {
@@ -174,7 +175,7 @@ inline std::ostream& operator<<(std::ostream& out, const normal_posterior& norma
   for (Index k = 0; k < sd.size(); ++k) {
     sd[k] = std::sqrt(normal.covariance(k, k));
   }
-  detail::print_estimates(out, normal.parameters, normal.mean, sd);
+  detail::print_estimates(out, normal.parameters, {normal.mean, sd});
   detail::print_warnings(out, normal.warnings);
   return out;
 }

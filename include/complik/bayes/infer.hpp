@@ -84,7 +84,8 @@ inline Index check_inference(const any_likelihood& likelihood, const infer_optio
   result.calibration = options.calibration;
   result.warnings = fit.warnings;
   if (!fit.converged()) {
-    result.doubts.emplace_back("the fit did not converge");
+    result.doubts.emplace_back(fit.at_top() ? "the likelihood has no maximum, so the prior speaks"
+                                            : "the fit did not converge");
   } else if (!fit.boundary.empty()) {
     result.doubts.emplace_back("an estimate is on a boundary, so the calibration is rough");
   }
@@ -95,7 +96,9 @@ inline Index check_inference(const any_likelihood& likelihood, const infer_optio
 inline void add_sandwich(inference_result& result, sandwich_result info) {
   result.warnings = followed_by(std::move(result.warnings), info.warnings);
   if (!info.reliable) {
-    result.doubts.emplace_back("J is doubtful");
+    result.doubts.emplace_back(info.units < fewest_units && info.method != variability::simulated
+                                   ? "there are too few rows or clusters"
+                                   : "the calibration is in doubt");
   }
   result.info = std::move(info);
 }
@@ -119,8 +122,9 @@ template <deferred = void>
   with_threads(options.threads, [&] {
     result = begin_result(maximize(likelihood, {.start = options.start, .checks = options.checks}),
                           options);
+    result.info.first_step = likelihood.first_step();
     try {
-      if (result.fit.converged()) {
+      if (result.fit.at_top()) {
         add_sandwich(result, sandwich(likelihood, result.fit, for_sandwich));
       }
     } catch (const singular_error& error) {
@@ -133,10 +137,9 @@ template <deferred = void>
 
 /// Samples until the diagnostics pass or the chains have `cap` draws.
 template <deferred = void>
-void sample_until_mixed(const posterior& density, const infer_options& options, Index cap,
+void sample_until_mixed(const target& goal, const infer_options& options, Index cap,
                         inference_result& result) {
-  sampler chains(sampling_target(density), mixed_proposal(), options.chains, options.seed,
-                 options.progress);
+  sampler chains(goal, mixed_proposal(), options.chains, options.seed, options.progress);
   chains.warm_up(options.warmup, std::min(options.draws, cap));
   int fresh_starts = options.warmup ? 0 : 2;
   for (Index length = std::min(options.draws, cap);;) {
@@ -185,9 +188,13 @@ template <deferred = void>
   inference_result result = detail::begin_result(fit, options);
   detail::add_sandwich(result, info);
   with_threads(options.threads, [&] {
-    const posterior density(calibrate(likelihood, fit, info, options.calibration), options.prior);
+    const calibrated_likelihood calibrated = calibrate(likelihood, fit, info, options.calibration);
+    const posterior density(calibrated, options.prior);
     result.priors = density.prior().describe(density.parameters());
-    detail::sample_until_mixed(density, options, cap, result);
+    const target goal = detail::sampling_target(density);
+    detail::sample_until_mixed(goal, options, cap, result);
+    detail::judge_modes(goal, result);
+    detail::judge_top(calibrated, result);
     detail::judge_prior(density, result);
   });
   return result;

@@ -10,11 +10,14 @@
 #include <complik/inference/newton_step.hpp>
 #include <complik/inference/surface.hpp>
 #include <complik/math/linear_algebra.hpp>
+#include <complik/mcmc/ellipsoid.hpp>
 #include <complik/mcmc/probe.hpp>
 #include <complik/mcmc/target.hpp>
+#include <functional>
 #include <memory>
 #include <numeric>
 #include <optional>
+#include <ranges>
 #include <utility>
 #include <vector>
 
@@ -138,18 +141,14 @@ namespace complik::detail {
          "prior a parameter, or give metropolis a start");
 }
 
-/// The posterior as the sampler wants it.
+/// The posterior mode above a start, with the logarithm of its mass as its share. `scales` are
+/// left at its standard deviations.
 template <deferred = void>
-[[nodiscard]] target sampling_target(const posterior& given) {
-  const auto density = std::make_shared<const posterior>(given);
-  target goal{given.parameters(), [density](const Eigen::VectorXd& x) { return (*density)(x); }};
-  const Index d = std::ssize(goal.parameters);
-  const std::vector<Eigen::VectorXd> starts = given.likelihood().starts();
-  const Eigen::VectorXd start = posterior_start(
-      given, goal, starts.size() == 1 ? starts[0] : maximize(given.likelihood()).estimate);
+[[nodiscard]] target_mode climb_posterior(const posterior& given, target goal,
+                                          const Eigen::VectorXd& start, Eigen::VectorXd& scales) {
+  const Index d = start.size();
 
   // Damped Newton steps, until the mode is within a fifth of a standard deviation.
-  Eigen::VectorXd scales(d);
   Eigen::VectorXd theta(d);
   std::vector<Index> all(d);
   std::iota(all.begin(), all.end(), 0);
@@ -181,6 +180,56 @@ template <deferred = void>
     goal.covariance = std::move(*covariance);
   } else {
     probe(goal);
+  }
+  const std::optional<Eigen::MatrixXd> factor = linear_algebra::cholesky(goal.covariance);
+  const double volume = factor ? linear_algebra::log_determinant(*factor) / 2 : 0;
+  return {goal.center, goal.covariance, point.value + volume};
+}
+
+/// Those of the modes that hold a thousandth of the heaviest's mass and lie more than a standard
+/// deviation from any heavier one, heaviest first, with shares that add up to 1.
+[[nodiscard]] inline std::vector<target_mode> distinct_modes(const target& goal,
+                                                             std::vector<target_mode> found) {
+  std::ranges::stable_sort(found, std::greater{}, &target_mode::share);
+  std::vector<target_mode> kept;
+  double total = 0;
+  for (target_mode mode : found) {
+    mode.share = kept.empty() ? 1 : std::exp(mode.share - found.front().share);
+    if (mode.share > 1e-3 && std::ranges::all_of(kept, [&](const target_mode& heavier) {
+          Eigen::VectorXd gap = goal.offset(mode.center, heavier.center);
+          return ellipsoid(heavier.covariance).whiten(gap.data()) > 1;
+        })) {
+      total += mode.share;
+      kept.push_back(std::move(mode));
+    }
+  }
+  for (target_mode& mode : kept) {
+    mode.share /= total;
+  }
+  return kept;
+}
+
+/// The posterior as the sampler wants it.
+template <deferred = void>
+[[nodiscard]] target sampling_target(const posterior& given) {
+  const auto density = std::make_shared<const posterior>(given);
+  target goal{given.parameters(), [density](const Eigen::VectorXd& x) { return (*density)(x); }};
+  std::vector<Eigen::VectorXd> starts = given.likelihood().starts();
+  if (starts.empty()) {
+    const fit_result fit = maximize(given.likelihood(), {.check_scale = false});
+    starts.push_back(fit.estimate);
+    starts.append_range(fit.other_maxima | std::views::transform(&fit_result::estimate));
+  }
+  Eigen::VectorXd scales(std::ssize(goal.parameters));
+  std::vector<target_mode> modes;
+  for (const Eigen::VectorXd& start : starts | std::views::reverse) {
+    modes.push_back(climb_posterior(given, goal, posterior_start(given, goal, start), scales));
+  }
+  modes = distinct_modes(goal, std::move(modes));
+  goal.center = modes.front().center;
+  goal.covariance = modes.front().covariance;
+  if (modes.size() > 1) {
+    goal.modes = std::move(modes);
   }
   goal.gradient = [density, frame = target{goal.parameters, {}},
                    scales](const Eigen::VectorXd& phi) {

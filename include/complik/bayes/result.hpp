@@ -6,9 +6,11 @@
 #include <complik/bayes/posterior.hpp>
 #include <complik/core/errors.hpp>
 #include <complik/inference/calibrate.hpp>
+#include <complik/inference/criteria.hpp>
 #include <complik/inference/fit.hpp>
 #include <complik/inference/information.hpp>
 #include <complik/mcmc/draws.hpp>
+#include <complik/mcmc/mode_mixture.hpp>
 #include <complik/mcmc/summary.hpp>
 #include <iomanip>
 #include <ostream>
@@ -40,12 +42,13 @@ struct inference_result {
 };
 
 inline std::ostream& operator<<(std::ostream& out, const inference_result& result) {
-  out << detail::text("log likelihood ", std::setprecision(10), result.fit.value, " (",
-                      to_string(result.fit.status), ")\n");
+  out << detail::text("log likelihood ", std::setprecision(10),
+                      log_likelihood(result.fit, result.info), " (", to_string(result.fit.status),
+                      is_comparable(result.info) ? "" : ", of the ranks", ")\n");
   if (!result.draws.empty()) {
     out << detail::text("calibration ", to_string(result.calibration), ", lambda ",
                         std::setprecision(5), result.info.lambda, " (",
-                        to_string(result.info.method), " J)\n");
+                        detail::describe_variability(result.info), ")\n");
     for (const std::string& line : result.priors) {
       out << "prior " << line << '\n';
     }
@@ -112,6 +115,41 @@ struct weakest_link {
     }
   }
   return count > std::max<Index>(2, 3 * x.rows() / 2000);
+}
+
+/// Doubts a posterior whose draws give a mode of 1% or more under a twentieth of its mass.
+inline void judge_modes(const target& goal, inference_result& result) {
+  const mode_mixture mixture(goal);
+  const Eigen::MatrixXd& x = result.draws.matrix();
+  Eigen::VectorXd visits = Eigen::VectorXd::Zero(std::ssize(goal.modes));
+  for (Index s = 0; s < x.rows() && !mixture.empty(); ++s) {
+    const Eigen::VectorXd densities =
+        mixture.log_densities(unconstrained(goal.parameters, row_of(x, s)));
+    visits[std::ranges::max_element(densities) - densities.begin()] += 1;
+  }
+  for (Index m = 0; m < visits.size(); ++m) {
+    const target_mode& mode = goal.modes[m];
+    if (mode.share > 0.01 && visits[m] < mode.share * visits.sum() / 20) {
+      result.doubts.emplace_back("the chains missed a mode");
+      result.warnings.push_back("the chains hardly visited the posterior's mode at " +
+                                goal.describe(natural(goal.parameters, mode.center)));
+      return;
+    }
+  }
+}
+
+/// Doubts a posterior if a chain ends where the likelihood is clearly higher than at the estimate.
+inline void judge_top(const calibrated_likelihood& calibrated, inference_result& result) {
+  const double top = calibrated.value(calibrated.estimate());
+  for (Index c = 1; c <= result.draws.chains(); ++c) {
+    const Eigen::VectorXd last = row_of(result.draws.matrix(), c * result.draws.length() - 1);
+    if (calibrated.value(last) > top + 1) {
+      result.doubts.emplace_back("the fit is only a local maximum");
+      result.warnings.push_back("the chains found a higher likelihood than the fit's, at " +
+                                describe_point(calibrated.parameters(), last));
+      return;
+    }
+  }
 }
 
 /// Adds what the prior's bounds give reason to say.

@@ -51,6 +51,9 @@ class any_likelihood {
   [[nodiscard]] Eigen::MatrixXd hessian(const Eigen::VectorXd& theta) const;
   [[nodiscard]] Eigen::MatrixXd row_scores(const Eigen::VectorXd& theta) const;
 
+  /// False where theta breaks a joint constraint, such as positive definiteness. By default true.
+  [[nodiscard]] bool admits(const Eigen::VectorXd& theta) const { return self_->admits(theta); }
+
   /// Starting values for `maximize`, several if the model is multimodal. By default none.
   [[nodiscard]] std::vector<Eigen::VectorXd> starts() const { return self_->starts(); }
 
@@ -103,6 +106,7 @@ class any_likelihood {
     [[nodiscard]] virtual const std::vector<parameter>& parameters() const = 0;
     [[nodiscard]] virtual Index rows() const = 0;
     [[nodiscard]] virtual evaluation evaluate(const Eigen::VectorXd&, const request&) const = 0;
+    [[nodiscard]] virtual bool admits(const Eigen::VectorXd&) const = 0;
     [[nodiscard]] virtual std::vector<Eigen::VectorXd> starts() const = 0;
     virtual void check_data(const data_checks&) const = 0;
     [[nodiscard]] virtual std::vector<scalar_prior> default_prior() const = 0;
@@ -135,6 +139,12 @@ class any_likelihood::holder final : public interface {
   [[nodiscard]] evaluation evaluate(const Eigen::VectorXd& theta,
                                     const request& wanted) const override {
     return held_.evaluate(theta, wanted);
+  }
+  [[nodiscard]] bool admits(const Eigen::VectorXd& theta) const override {
+    if constexpr (requires { held_.admits(theta); }) {
+      return held_.admits(theta);
+    }
+    return true;
   }
   [[nodiscard]] std::vector<Eigen::VectorXd> starts() const override {
     if constexpr (requires { held_.starts(); }) {

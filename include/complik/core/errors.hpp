@@ -1,6 +1,6 @@
 #pragma once
 
-#include <complik/math/compiler.hpp>
+#include <complik/math/instruction_set.hpp>
 #include <cstddef>
 #include <initializer_list>
 #include <locale>

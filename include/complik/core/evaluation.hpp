@@ -20,10 +20,17 @@ struct request {
   /// as J needs. Without it they are the derivatives of the row values.
   bool with_first_step = true;
 
+  /// A Hessian of this many takes 800 MB.
+  static constexpr Index most_parameters = 10'000;
+
   /// Throws unless a likelihood of this size can answer.
   void check(const char* caller, Index rows, Index parameters) const {
     if (order < 0 || order > 2) {
       detail::refuse(caller, ": a request's order is ", order, " but must be 0, 1 or 2");
+    }
+    if (order == 2 && parameters > most_parameters) {
+      detail::refuse(caller, ": ", parameters, " parameters pass the limit of ", most_parameters,
+                     " for a Hessian, and so for a fit; use fewer variables or a smaller model");
     }
     if (directions && (directions->rows() != rows || directions->cols() != parameters)) {
       detail::refuse(caller, ": a request's directions are ", directions->rows(), " x ",

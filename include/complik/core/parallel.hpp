@@ -1,5 +1,6 @@
 #pragma once
 
+#include <complik/math/instruction_set.hpp>
 #include <concepts>
 #include <cstddef>
 #include <optional>

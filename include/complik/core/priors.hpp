@@ -182,6 +182,26 @@ namespace priors {
           domain::interval(0, 1)};
 }
 
+/// x^2 is gamma with this shape and scale^2, so the density is x^(2 shape - 1) exp(-(x / scale)^2).
+[[nodiscard]] inline scalar_prior root_gamma(double shape, double scale) {
+  detail::check_positive("root_gamma", "shape", shape);
+  detail::check_positive("root_gamma", "scale", scale);
+  return {detail::text("root_gamma(", shape, ", ", scale, ")"),
+          [of_square = gamma(shape, 1 / (scale * scale))](double x) {
+            return of_square(x * x) + std::log(2 * x);
+          },
+          domain::positive()};
+}
+
+/// Beta(a, a) on (1 + x) / 2, for a correlation.
+[[nodiscard]] inline scalar_prior symmetric_beta(double a) {
+  detail::check_positive("symmetric_beta", "shape", a);
+  const double constant = -log_beta(a, 0.5);
+  return {detail::text("symmetric_beta(", a, ")"),
+          [=](double x) { return constant + (a - 1) * (std::log1p(x) + std::log1p(-x)); },
+          domain::interval(-1, 1)};
+}
+
 /// Beta(a, b) on x / (scale + x).
 [[nodiscard]] inline scalar_prior beta_prime(double a, double b, double scale = 1) {
   detail::check_positive("beta_prime", "first shape", a);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <complik/math/instruction_set.hpp>
 #include <concepts>
 #include <cstddef>
 #include <functional>

@@ -4,6 +4,7 @@
 #include <boost/random/gamma_distribution.hpp>
 #include <boost/random/normal_distribution.hpp>
 #include <cmath>
+#include <complik/math/instruction_set.hpp>
 #include <cstdint>
 #include <random>
 

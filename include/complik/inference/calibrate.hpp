@@ -1,12 +1,14 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <cmath>
 #include <complik/core/any_likelihood.hpp>
 #include <complik/core/errors.hpp>
 #include <complik/inference/fit.hpp>
 #include <complik/inference/information.hpp>
 #include <complik/inference/reshaping.hpp>
+#include <complik/inference/sandwich.hpp>
 #include <complik/inference/shape.hpp>
 #include <complik/inference/stretch.hpp>
 #include <complik/inference/vertical.hpp>
@@ -14,6 +16,8 @@
 #include <memory>
 #include <optional>
 #include <ostream>
+#include <ranges>
+#include <stdexcept>
 #include <string>
 #include <utility>
 #include <vector>
@@ -23,13 +27,12 @@
 
 namespace complik {
 
-/// The default, `magnitude_and_shape`, turns from the stretch C to a vertical scaling of the same
-/// curvature as a parameter's uncertainty nears an end of its domain (see shape.hpp).
-/// With an estimate on the boundary nothing is reshaped: all but `none` act as `magnitude`.
+/// The default, `magnitude_and_shape`, also removes the bias that a rehearsal showed. With an
+/// estimate on the boundary the last four act as `magnitude`.
 enum class calibration {
   none,                 ///< cl
   magnitude,            ///< cl / lambda (Pauli, Racugno and Ventura)
-  magnitude_and_shape,  ///< cl(phi^ + C (phi - phi^)) / lambda, C = (H^-1 J / lambda)^(-1/2)
+  magnitude_and_shape,  ///< cl / lambda, reshaped to the curvature H J^-1 H (see shape.hpp)
   curvature,            ///< cl(phi^ + C (phi - phi^)), C = (H^-1 J)^(-1/2)
   vertical,             ///< cl's fall, times the ratio of the Godambe to the H quadratic form
   curvature_cholesky,   ///< Chandler and Bate's curvature adjustment in theta, by Cholesky roots
@@ -47,14 +50,21 @@ enum class calibration {
 /// is safe to call from several threads, and is itself a likelihood, without row derivatives.
 class calibrated_likelihood {
  public:
+  /// The stretch around one maximum, which serves the points that are nearest to it under `metric`.
+  struct mode {
+    detail::reshaping shape;
+    Eigen::MatrixXd metric = {};  ///< a root of H in phi
+  };
+
   struct state {
     any_likelihood likelihood;
     fit_result fit;
     sandwich_result info;
     calibration method;
-    Eigen::MatrixXd curvature;  ///< at the estimate, before the weight
-    double weight = 1;
-    std::optional<detail::reshaping> shape = std::nullopt;
+    Eigen::MatrixXd curvature;  ///< at the estimate
+    double lambda = 1;          ///< divides cl at the estimate
+    double factor = 1;          ///< divides its fall from there
+    std::vector<mode> modes = {};
     std::optional<detail::vertical_scaling> vertical = std::nullopt;
   };
 
@@ -69,7 +79,29 @@ class calibrated_likelihood {
   [[nodiscard]] const std::vector<parameter>& parameters() const { return fit().parameters; }
   [[nodiscard]] Index rows() const { return likelihood().rows(); }
   [[nodiscard]] Index rows_used() const { return likelihood().rows_used(); }
-  [[nodiscard]] std::vector<Eigen::VectorXd> starts() const { return {fit().estimate}; }
+  [[nodiscard]] double weight() const { return likelihood().weight() / self_->factor; }
+  [[nodiscard]] Eigen::MatrixXd cell_weights() const {
+    return detail::scaled(likelihood().cell_weights(), 1 / self_->factor);
+  }
+
+  /// Where this likelihood is highest: by default at the fit's estimate, less its bias.
+  [[nodiscard]] Eigen::VectorXd estimate() const { return starts().front(); }
+
+  /// Its maxima, highest first. From a boundary the way back may be long, so there the model's own
+  /// start follows.
+  [[nodiscard]] std::vector<Eigen::VectorXd> starts() const {
+    std::vector<Eigen::VectorXd> tops;
+    for (const mode& each : self_->modes) {
+      tops.push_back(natural(each.shape.scales, each.shape.center - each.shape.bias));
+    }
+    if (tops.empty()) {
+      tops.push_back(fit().estimate);
+    }
+    if (!fit().boundary.empty()) {
+      tops.append_range(likelihood().starts() | std::views::take(1));
+    }
+    return tops;
+  }
   [[nodiscard]] std::vector<scalar_prior> default_prior() const {
     return likelihood().default_prior();
   }
@@ -87,46 +119,64 @@ class calibrated_likelihood {
       detail::refuse("a calibrated likelihood has no row scores; use the one it was made from");
     }
     evaluation result =
-        self_->shape ? evaluate_reshaped(theta, wanted) : evaluate_scaled(theta, wanted);
-    scale(result, self_->weight);
+        self_->modes.empty() ? evaluate_scaled(theta, wanted) : evaluate_reshaped(theta, wanted);
+    const double top = fit().value;
+    result.value = top / self_->lambda + (result.value - top) / self_->factor;
+    if (result.score.size() + result.row_values.size() > 0) {
+      result.score /= self_->factor;
+      result.hessian /= self_->factor;
+      result.row_values /= self_->factor;
+    }
+    if (wanted.by_row && std::isfinite(result.value)) {  // the rows share what is no row's own
+      result.row_values.array() +=
+          (result.value - result.row_values.sum()) / static_cast<double>(rows());
+    }
     return result;
   }
 
   /// Minus the Hessian in phi at the estimate, with zeros for a parameter on the boundary.
   [[nodiscard]] Eigen::MatrixXd precision() const {
-    return linear_algebra::rescaled(detail::scaled(self_->curvature, self_->weight),
-                                    detail::slopes(parameters(), fit().estimate));
+    return detail::in_phi(information(), self_->curvature);
   }
 
  private:
-  static void scale(evaluation& result, double weight) {
-    result.value *= weight;
-    if (result.score.size() + result.row_values.size() > 0) {
-      result.score *= weight;
-      result.hessian *= weight;
-      result.row_values *= weight;
-    }
-  }
-
-  /// Row values serve only to find a row whose density is NaN, so they are not scaled vertically.
   [[nodiscard]] evaluation evaluate_scaled(const Eigen::VectorXd& theta,
                                            const request& wanted) const {
-    return self_->vertical && !wanted.by_row
-               ? self_->vertical->evaluate(likelihood(), theta, wanted.order)
-               : likelihood().evaluate(theta, wanted);
+    if (!self_->vertical) {
+      return likelihood().evaluate(theta, wanted);
+    }
+    evaluation result = self_->vertical->evaluate(likelihood(), theta, wanted.order);
+    if (wanted.by_row) {
+      result.row_values = likelihood().evaluate(theta, wanted).row_values;
+    }
+    return result;
+  }
+
+  [[nodiscard]] const detail::reshaping& nearest(const Eigen::VectorXd& x) const {
+    const auto distance = [&](const mode& each) {
+      return detail::squared_norm(
+          linear_algebra::transposed_times(each.metric, each.shape.offset(x)));
+    };
+    const std::vector<mode>& modes = self_->modes;
+    return (modes.size() == 1 ? modes.begin() : std::ranges::min_element(modes, {}, distance))
+        ->shape;
   }
 
   [[nodiscard]] evaluation evaluate_reshaped(const Eigen::VectorXd& theta,
                                              const request& wanted) const {
     check_size("evaluate", parameters(), theta);
-    const Eigen::VectorXd x = unconstrained(self_->shape->scales(), theta);
+    const Eigen::VectorXd x = unconstrained(self_->modes.front().shape.scales, theta);
+    const detail::reshaping& shape = nearest(x);
     Eigen::VectorXd image;
-    if (!in_domain(parameters(), theta) || !self_->shape->apply(x, image)) {
+    if (!in_domain(parameters(), theta) || !likelihood().admits(theta) || !shape.apply(x, image)) {
       return evaluation::outside(wanted, rows(), theta.size());
     }
     evaluation result = evaluate_scaled(image, wanted);
+    if (!(result.value < infinity) && shape.is_remote(image)) {
+      return evaluation::outside(wanted, rows(), theta.size());
+    }
     if (wanted.order > 0 && std::isfinite(result.value)) {
-      self_->shape->pull_back(x, result);
+      shape.pull_back(x, result);
     }
     return result;
   }
@@ -136,27 +186,25 @@ class calibrated_likelihood {
 
 namespace detail {
 
+/// Each maximum that can hold a share of the posterior gets a stretch of its own. The others take
+/// their shape from the jackknife there, and their lambda from the highest.
 template <deferred = void>
 void shape_by_default(calibrated_likelihood::state& parts) {
-  const sandwich_result& info = parts.info;
-  const shape_plan plan = plan_shape(info);
-  parts.weight = 1 / info.lambda;
-  parts.curvature = scaled(plan.curvature, info.lambda);
-  const double power = plan.horizontal_share / 2;
-  if (power > 0) {
-    parts.shape.emplace(info.parameters, info.estimate, ratio_power(info, info.lambda, -power));
-  }
-  if (plan.horizontal_share < 1) {
-    // The stretch acts first, so the scaling must give the curvature that it stretches to the goal.
-    const Eigen::VectorXd slope = slopes(info.parameters, info.estimate);
-    const Eigen::MatrixXd wanted = linear_algebra::congruence(
-        linear_algebra::rescaled(parts.curvature, slope), ratio_power(info, info.lambda, power));
-    parts.vertical = {info.estimate,
-                      bends(info.parameters, info.estimate),
-                      parts.fit.value,
-                      info.sensitivity,
-                      linear_algebra::rescaled(wanted, slope.cwiseInverse()),
-                      row_projection::at(parts.likelihood, info.estimate)};
+  const shape_plan<> plan(parts.likelihood, parts.fit, parts.info);
+  parts.factor = plan.factor();
+  parts.modes.push_back({plan.stretch(parts.factor), plan.root()});
+  for (const fit_result& other : parts.fit.other_maxima) {
+    if (parts.fit.value - other.value < 10 * parts.factor) {
+      sandwich_result info;
+      try {
+        info = sandwich(parts.likelihood, other, {.variability = variability::jackknife});
+      } catch (const std::invalid_argument&) {  // too few rows, or no curvature
+        continue;
+      }
+      info.ratio *= parts.info.lambda / info.lambda;
+      const shape_plan<> its(parts.likelihood, other, info);
+      parts.modes.push_back({its.stretch(parts.factor), its.root()});
+    }
   }
 }
 
@@ -176,28 +224,27 @@ template <deferred = void>
   if (method == calibration::none) {
     return calibrated_likelihood(std::move(parts));
   }
-  const Index d = fit.estimate.size();
-  if (method == calibration::magnitude || !fit.boundary.empty() ||
-      (method == calibration::magnitude_and_shape && d == 1)) {
-    parts.weight = 1 / info.lambda;
-    return calibrated_likelihood(std::move(parts));
-  }
   parts.curvature = info.godambe;
   if (method == calibration::magnitude_and_shape) {
+    parts.lambda = info.lambda;
     detail::shape_by_default(parts);
+  } else if (method == calibration::magnitude || !fit.boundary.empty()) {
+    parts.lambda = parts.factor = info.lambda;
+    parts.curvature = detail::scaled(info.sensitivity, 1 / info.lambda);
   } else if (method == calibration::vertical) {
-    parts.vertical = {fit.estimate, Eigen::VectorXd::Zero(d), fit.value, info.sensitivity,
-                      info.godambe};
+    parts.vertical = {fit.estimate, fit.value, info.sensitivity, info.godambe};
   } else if (method == calibration::curvature) {
-    parts.shape.emplace(fit.parameters, fit.estimate, detail::ratio_power(info, 1, -0.5));
+    parts.modes.push_back({{fit.parameters, unconstrained(fit.parameters, fit.estimate),
+                            detail::ratio_power(info, 1, -0.5)}});
   } else {
     std::vector<parameter> scales = fit.parameters;
     for (parameter& entry : scales) {
       entry.domain = entry.domain.is_angle() ? domain::angle() : domain::real();
     }
-    parts.shape.emplace(std::move(scales), fit.estimate,
-                        method == calibration::curvature_cholesky ? detail::cholesky_stretch(info)
-                                                                  : detail::spectral_stretch(info));
+    parts.modes.push_back(
+        {{std::move(scales), fit.estimate,
+          method == calibration::curvature_cholesky ? detail::cholesky_stretch(info)
+                                                    : detail::spectral_stretch(info)}});
   }
   return calibrated_likelihood(std::move(parts));
 }

@@ -60,6 +60,7 @@ template <deferred = void>
   info.parameters = likelihood.parameters();
   info.estimate = theta;
   info.method = variability::expected;
+  info.bias.setZero(theta.size());
   info.units = likelihood.rows_used();
   info.sensitivity = linear_algebra::symmetrized(factor * sums.h);
   info.variability = linear_algebra::symmetrized(factor * sums.j);

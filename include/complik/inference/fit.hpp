@@ -2,6 +2,7 @@
 
 #include <Eigen/Core>
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <complik/core/data_checks.hpp>
 #include <complik/core/errors.hpp>
@@ -48,11 +49,12 @@ struct fit_result {
   /// The log likelihood at the estimate.
   double value = -infinity;
   fit_status status = fit_status::stalled;
-  /// The parameters whose maximum lies at an end of their domain, zero and infinity included.
+  /// The parameters without a standard error: those whose maximum lies at an end of their domain,
+  /// zero and infinity included, and those that these data leave on a flat ridge or plateau.
   std::vector<Index> boundary;
-  /// For each parameter: -1 at the lower end, 1 at the upper end, 0 inside.
+  /// For each parameter: -1 at the lower end, 1 at the upper end, and otherwise 0.
   std::vector<int> boundary_side;
-  /// The parameters that are not identified, or that run off.
+  /// The parameters that lie along a flat direction, or that run off.
   std::vector<Index> concerned;
   /// d x k: a basis of the flat directions on the natural scale, each with largest entry 1.
   Eigen::MatrixXd flat_directions;
@@ -60,8 +62,15 @@ struct fit_result {
   int evaluations = 0;  ///< of any order, over all starts
   /// The likelihood's warnings, then the fit's. The last says why a fit did not converge.
   std::vector<std::string> warnings;
+  /// The other local maxima that were found, highest first.
+  std::vector<fit_result> other_maxima;
 
   [[nodiscard]] bool converged() const { return status == fit_status::converged; }
+
+  /// Whether the likelihood's top was reached, if only as a limit, as under separation.
+  [[nodiscard]] bool at_top() const {
+    return converged() || (status == fit_status::unbounded && !boundary.empty());
+  }
 
   [[nodiscard]] bool on_boundary(Index k) const {
     return std::find(boundary.begin(), boundary.end(), k) != boundary.end();
@@ -90,9 +99,9 @@ namespace detail {
   return entry.domain.is_angle() ? wrap_angle(a - b) : a - b;
 }
 
-/// Throws unless the fit converged.
+/// Throws unless the fit reached the top.
 inline void check_converged(const char* caller, const fit_result& fit) {
-  if (!fit.converged()) {
+  if (!fit.at_top()) {
     refuse(caller, ": the fit did not converge (", to_string(fit.status), ")",
            fit.warnings.empty() ? "" : ": " + fit.warnings.back());
   }
@@ -106,21 +115,26 @@ inline void check_same_likelihood(const char* caller, const fit_result& fit, dou
   }
 }
 
-/// A line for each parameter: its name, its estimate and, if there are any, its standard error.
+/// A line for each parameter: its name and as many as there are of its estimate, its standard
+/// error and its two limits.
 inline void print_estimates(std::ostream& out, std::span<const parameter> parameters,
-                            const Eigen::VectorXd& estimate, const Eigen::VectorXd& error) {
+                            const std::vector<Eigen::VectorXd>& columns) {
+  constexpr std::array headings{"estimate", "std. error", "2.5%", "97.5%"};
   std::size_t longest = 9;
   for (const parameter& entry : parameters) {
     longest = std::max(longest, entry.name.size());
   }
-  const auto line = [&](std::string name, const std::string& first, const std::string& second) {
-    name.resize(longest, ' ');
-    out << text(name, std::setw(14), first, std::setw(error.size() > 0 ? 14 : 0), second, '\n');
-  };
-  line("parameter", "estimate", error.size() > 0 ? "std. error" : "");
-  for (Index k = 0; k < estimate.size(); ++k) {
-    line(parameters[k].name, text(estimate[k]),
-         error.size() == 0 ? "" : (std::isnan(error[k]) ? "boundary" : text(error[k])));
+  for (Index k = -1; k < columns[0].size(); ++k) {
+    std::string line = k < 0 ? "parameter" : parameters[k].name;
+    line.resize(longest, ' ');
+    for (std::size_t c = 0; c < columns.size() && columns[c].size() > 0; ++c) {
+      if (k >= 0 && std::isnan(columns[c][k])) {
+        line += text(std::setw(14), "boundary");
+        break;
+      }
+      line += text(std::setw(14), k < 0 ? headings.at(c) : text(columns[c][k]));
+    }
+    out << line << '\n';
   }
 }
 
@@ -135,7 +149,7 @@ inline void print_warnings(std::ostream& out, const std::vector<std::string>& wa
 inline std::ostream& operator<<(std::ostream& out, const fit_result& fit) {
   out << detail::text("log likelihood ", std::setprecision(10), fit.value, " (",
                       to_string(fit.status), ", ", fit.iterations, " iterations)\n");
-  detail::print_estimates(out, fit.parameters, fit.estimate, {});
+  detail::print_estimates(out, fit.parameters, {fit.estimate});
   detail::print_warnings(out, fit.warnings);
   return out;
 }

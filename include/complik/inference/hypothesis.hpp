@@ -9,7 +9,6 @@
 #include <complik/inference/information.hpp>
 #include <complik/inference/null_model.hpp>
 #include <complik/inference/restrict.hpp>
-#include <complik/inference/small_sample.hpp>
 #include <complik/inference/weighted_chi_squared.hpp>
 #include <complik/math/linear_algebra.hpp>
 #include <ostream>
@@ -31,7 +30,7 @@ enum class test_kind {
   wald,                  ///< the restrictions' distance from the estimate, on the natural scale
   score,                 ///< the score against its variance, both at the null estimate
   calibrated,            ///< the plain likelihood ratio of a calibrated likelihood
-  small_sample,          ///< W against the limit law, corrected for nu's coming from few rows
+  small_sample,  ///< that ratio under the default calibration, against an F law if J is noisy
 };
 
 [[nodiscard]] inline std::string to_string(test_kind kind) {
@@ -56,7 +55,29 @@ namespace detail {
 
 template <deferred = void>
 [[nodiscard]] double chi_squared_tail(double degrees_of_freedom, double x) {
-  return boost::math::gamma_q(degrees_of_freedom / 2, std::max(x, 0.0) / 2);
+  return boost::math::gamma_q(degrees_of_freedom / 2, std::clamp(x, 0.0, 1e300) / 2);
+}
+
+/// The likelihood ratio of a calibrated likelihood, with its chi-squared tail.
+template <deferred = void>
+void add_ratio(test_result& result, const calibrated_likelihood& calibrated, const embedding& map) {
+  result.null_estimate =
+      map.expand(map.free().empty()
+                     ? Eigen::VectorXd()
+                     : fit_null(calibrated, calibrated.estimate(), map, result.warnings).estimate);
+  result.statistic =
+      likelihood_ratio(calibrated, calibrated.estimate(), result.null_estimate, result.warnings);
+  result.p_value = chi_squared_tail(result.degrees_of_freedom, result.statistic);
+}
+
+/// The tail of a calibrated ratio of r restrictions when J has m degrees of freedom. It is that of
+/// r F(r, m) if a rehearsal lends J its shape, and else Hotelling's.
+template <deferred = void>
+[[nodiscard]] double small_sample_tail(const sandwich_result& info, double r, double statistic) {
+  const double m = info.degrees_of_freedom;
+  const double left = info.rehearsals > 0 ? m : std::max(m - r + 1, 1.0);
+  return weighted_chi_squared_tail(Eigen::VectorXd::Ones(static_cast<Index>(r)),
+                                   statistic * info.widening * left / m, left);
 }
 
 }  // namespace detail
@@ -83,7 +104,6 @@ template <deferred = void>
   // weight lambda.
   Eigen::MatrixXd inverse = detail::inverse_sensitivity(info);
   Eigen::MatrixXd covariance = info.covariance;
-  detail::whitened_restrictions tested;
   for (const Index k : fit.boundary) {
     if (a.columns.row(k).isZero(0)) {
       continue;
@@ -93,7 +113,6 @@ template <deferred = void>
       detail::refuse("test: the ", to_string(kind), " test needs a standard error for ",
                      fit.parameters[k].name, ", which is on the boundary; use the default test");
     }
-    tested.on_boundary = true;
     inverse(k, k) = 1e6 * (info.interior.empty() ? 1.0 : inverse.trace());
     covariance(k, k) = info.lambda * inverse(k, k);
     result.warnings.push_back("the estimate of " + fit.parameters[k].name +
@@ -102,11 +121,15 @@ template <deferred = void>
   const Eigen::MatrixXd naive = la::congruence(inverse, a.columns);
   const Eigen::MatrixXd robust = la::congruence(covariance, a.columns);
   const Eigen::MatrixXd whiten = la::invert_lower(la::cholesky(naive).value()).transpose();
-  tested.moves = la::product(inverse, la::product(a.columns, whiten));
-  tested.variance = la::congruence(robust, whiten);
-  tested.gap = la::transposed_times(whiten, a.gap);
-  result.weights = la::symmetric_eigen(tested.variance, false).values;
+  result.weights = la::symmetric_eigen(la::congruence(robust, whiten), false).values;
 
+  if (kind == test_kind::small_sample) {
+    detail::add_ratio(result, calibrate(likelihood, fit, info), map);
+    if (info.degrees_of_freedom < infinity) {
+      result.p_value = detail::small_sample_tail(info, result.degrees_of_freedom, result.statistic);
+    }
+    return result;
+  }
   if (kind == test_kind::wald) {
     result.statistic = detail::inverse_form(robust, a.gap);
     result.p_value = detail::chi_squared_tail(result.degrees_of_freedom, result.statistic);
@@ -120,15 +143,9 @@ template <deferred = void>
     return below > 0 ? w * above / below : 0;
   };
   const double sum = result.weights.sum();
-  if (kind == test_kind::small_sample || kind == test_kind::weighted_chi_squared) {
-    const bool from_units =
-        info.method == variability::jackknife || info.method == variability::empirical;
-    const detail::ratio_law law =
-        kind == test_kind::small_sample && from_units
-            ? detail::small_sample(likelihood, fit, info, tested).law(result.null_estimate)
-            : detail::ratio_law{result.weights};
+  if (kind == test_kind::weighted_chi_squared) {
     result.statistic = w;
-    result.p_value = weighted_chi_squared_tail(law.weights, w, law.degrees_of_freedom);
+    result.p_value = weighted_chi_squared_tail(result.weights, w);
     return result;
   }
   if (kind == test_kind::first_moment) {
@@ -167,11 +184,7 @@ template <deferred = void>
   const detail::embedding map("test", fit.parameters, null);
   result.degrees_of_freedom =
       static_cast<double>(detail::contrasts(fit, map, result.warnings).gap.size());
-  result.null_estimate =
-      map.expand(detail::fit_null(calibrated, fit.estimate, map, result.warnings).estimate);
-  result.statistic =
-      detail::likelihood_ratio(calibrated, fit.estimate, result.null_estimate, result.warnings);
-  result.p_value = detail::chi_squared_tail(result.degrees_of_freedom, result.statistic);
+  detail::add_ratio(result, calibrated, map);
   return result;
 }
 

@@ -14,16 +14,18 @@
 #include <ostream>
 #include <stdexcept>
 #include <string>
+#include <utility>
 #include <vector>
 
 namespace complik {
 
 /// How J, the variance of the score, is estimated.
 enum class variability {
-  automatic,  ///< `jackknife`, but `kernel` if the row scores are clearly autocorrelated
+  automatic,  ///< the larger of a rehearsal's and the jackknife's; `kernel` if rows are clearly
+              ///< serial
   jackknife,  ///< from the rows' or clusters' scores, each corrected for its leverage
   empirical,  ///< the plain sum of u_i u_i' over rows or clusters
-  kernel,     ///< for rows in time order
+  kernel,     ///< as `automatic`, for rows in time order
   simulated,  ///< from data drawn from the fitted model; serves a single realization too
   expected,   ///< marks a result of `expected_information`, whose H is an expectation too
 };
@@ -38,8 +40,7 @@ struct sandwich_options {
   complik::variability variability = complik::variability::automatic;
   /// A label for each row. Rows that share one may depend on each other in any way.
   std::vector<Index> clusters = {};
-  /// Asks for the plain Newey-West J with weights 1 - lag / bandwidth. By default the kernel J is
-  /// corrected for leverage, prewhitened, and spans twice the scores' memory.
+  /// Asks for the plain Newey-West J with weights 1 - lag / bandwidth, and no rehearsal.
   std::optional<Index> bandwidth = std::nullopt;
   /// The data sets behind a simulated J. Standard errors are then good to 1 / sqrt(2 simulations).
   Index simulations = 1000;
@@ -58,19 +59,33 @@ struct sandwich_result {
   std::vector<parameter> parameters;
   Eigen::VectorXd estimate;
   sandwich_options options;
-  complik::variability method = complik::variability::jackknife;  ///< never `automatic`
-  Index units = 0;      ///< the rows or clusters that add a term
-  Index bandwidth = 0;  ///< of the kernel
+  /// How J was read from the data; never `automatic`.
+  complik::variability method = complik::variability::jackknife;
+  Index units = 0;       ///< the rows or clusters that add a term
+  Index bandwidth = 0;   ///< of the kernel: about how many rows count as one
+  Index rehearsals = 0;  ///< the simulated data sets behind J and the bias
+  /// Of J, where it rests on the data alone or on few clusters.
+  double degrees_of_freedom = infinity;
+  double widening = 1;  ///< the factor in J that allows for them
 
   Eigen::MatrixXd sensitivity;     ///< H, minus the observed Hessian
   Eigen::MatrixXd variability;     ///< J
   Eigen::MatrixXd covariance;      ///< H^-1 J H^-1
   Eigen::MatrixXd godambe;         ///< H J^-1 H
   Eigen::VectorXd standard_error;  ///< NaN on the boundary
-  Eigen::VectorXd eigenvalues;     ///< of H^-1 J in the interior parameters, decreasing
-  double lambda = 1;               ///< their mean, tr(H^-1 J) / d
-  std::vector<Index> interior;     ///< the parameters that are not on the boundary
-  bool reliable = true;            ///< false if a warning puts J in doubt
+  /// 95% limits, 1.96 standard errors either side of the estimate less its bias, all on the
+  /// unconstrained scale. They are NaN on the boundary.
+  Eigen::VectorXd lower;
+  Eigen::VectorXd upper;
+  Eigen::VectorXd eigenvalues;  ///< of H^-1 J in the interior parameters, decreasing
+  double lambda = 1;            ///< their mean, tr(H^-1 J) / d
+  std::vector<Index> interior;  ///< the parameters that are not on the boundary
+  /// Of the estimate on the unconstrained scale. Intervals, tests and the posterior remove it.
+  Eigen::VectorXd bias;
+  /// H^-1/2 J H^-1/2 in all the parameters, as the default calibration takes it (see ratio.hpp).
+  Eigen::MatrixXd ratio;
+  std::optional<complik::first_step> first_step;  ///< the likelihood's
+  bool reliable = true;                           ///< false if a warning puts J in doubt
   std::vector<std::string> warnings;
 };
 
@@ -109,7 +124,8 @@ void complete(sandwich_result& info, const sensitivity_roots& roots) {
   namespace la = linear_algebra;
   const Index d = info.estimate.size();
   const Index m = roots.inverse.cols();
-  info.standard_error = Eigen::VectorXd::Constant(d, std::numeric_limits<double>::quiet_NaN());
+  info.standard_error = info.lower = info.upper =
+      Eigen::VectorXd::Constant(d, std::numeric_limits<double>::quiet_NaN());
   const Eigen::MatrixXd ratio = la::congruence(info.variability, roots.inverse);
   const auto factor = la::cholesky(ratio);
   if (factor) {
@@ -127,7 +143,24 @@ void complete(sandwich_result& info, const sensitivity_roots& roots) {
   info.godambe = la::cross_product(la::solve_lower(*factor, roots.root.transpose()));
   for (const Index k : info.interior) {
     info.standard_error[k] = std::sqrt(info.covariance(k, k));
+    const domain& values = info.parameters[k].domain;
+    const double phi = values.unconstrain(info.estimate[k]);
+    const double half = 1.959963984540054 * info.standard_error[k] / values.constrain(phi).slope;
+    info.lower[k] = values.constrain(phi - info.bias[k] - half).value;
+    info.upper[k] = values.constrain(phi - info.bias[k] + half).value;
   }
+}
+
+/// A matrix of sums over scores, such as H or J, on the unconstrained scale.
+[[nodiscard]] inline Eigen::MatrixXd in_phi(const sandwich_result& info, Eigen::MatrixXd matrix) {
+  return linear_algebra::rescaled(std::move(matrix), slopes(info.parameters, info.estimate));
+}
+
+/// "kernel J, bandwidth 12, 128 rehearsals".
+[[nodiscard]] inline std::string describe_variability(const sandwich_result& info) {
+  return text(to_string(info.method), " J",
+              info.bandwidth > 0 ? text(", bandwidth ", info.bandwidth) : "",
+              info.rehearsals > 0 ? text(", ", info.rehearsals, " rehearsals") : "");
 }
 
 /// Throws unless `info` is the sandwich of this converged fit.
@@ -142,10 +175,9 @@ inline void check_same_fit(const char* caller, const fit_result& fit, const sand
 }  // namespace detail
 
 inline std::ostream& operator<<(std::ostream& out, const sandwich_result& info) {
-  out << detail::text("lambda ", info.lambda, " (", to_string(info.method), " J",
-                      info.bandwidth > 0 ? detail::text(", bandwidth ", info.bandwidth) : "",
-                      ")\n");
-  detail::print_estimates(out, info.parameters, info.estimate, info.standard_error);
+  out << detail::text("lambda ", info.lambda, " (", detail::describe_variability(info), ")\n");
+  detail::print_estimates(out, info.parameters,
+                          {info.estimate, info.standard_error, info.lower, info.upper});
   detail::print_warnings(out, info.warnings);
   return out;
 }

@@ -8,8 +8,9 @@
 #include <complik/inference/degeneracy.hpp>
 #include <complik/inference/fit.hpp>
 #include <complik/inference/newton.hpp>
+#include <complik/inference/starts.hpp>
 #include <complik/inference/surface.hpp>
-#include <numbers>
+#include <iterator>
 #include <optional>
 #include <string>
 #include <utility>
@@ -36,61 +37,6 @@ namespace detail {
   }
   refuse("maximize: the log likelihood or a derivative is NaN or infinite at ", point,
          "; check the density there, or give another start");
-}
-
-/// phi for a start, which is moved just inside a closed end.
-[[nodiscard]] inline Eigen::VectorXd unconstrained_start(const std::vector<parameter>& parameters,
-                                                         const Eigen::VectorXd& theta) {
-  check_domain("maximize: the start", parameters, theta);
-  Eigen::VectorXd phi = unconstrained(parameters, theta);
-  for (double& entry : phi) {
-    entry = std::isinf(entry) ? std::copysign(5.0, entry) : entry;
-  }
-  return phi;
-}
-
-/// Starts for a model that has none: phi = 0, with each scale parameter brought to the data's
-/// order of magnitude, and with the angles at each quarter turn.
-[[nodiscard]] inline std::vector<Eigen::VectorXd> default_starts(surface& function) {
-  const std::vector<parameter>& parameters = function.parameters();
-  const auto d = std::ssize(parameters);
-  Eigen::VectorXd phi = Eigen::VectorXd::Zero(d);
-  double best = function.value(phi);
-  const auto improves = [&](Index k, double entry) {
-    Eigen::VectorXd trial = phi;
-    trial[k] = entry;
-    const double value = function.value(trial);
-    const bool better = value > best && !(value - best < 1e-2 * std::abs(value));
-    if (better) {
-      best = value;
-      phi = trial;
-    }
-    return better;
-  };
-  for (Index k = 0; k < d && best == -infinity; ++k) {  // first, any point in the support
-    for (double far = 1; far < 1e13 && !improves(k, far) && !improves(k, -far);) {
-      far *= 2;
-    }
-  }
-  bool has_angle = false;
-  for (Index k = 0; k < d; ++k) {
-    const domain& values = parameters[k].domain;
-    has_angle = has_angle || values.is_angle();
-    if (std::isfinite(values.lower()) != std::isfinite(values.upper())) {
-      for (const double way : {2.0, -2.0}) {
-        while (std::abs(phi[k]) < 100 && improves(k, phi[k] + way)) {
-        }
-      }
-    }
-  }
-  std::vector<Eigen::VectorXd> starts{phi};
-  for (int turn = 1; has_angle && turn < 4; ++turn) {
-    for (Index k = 0; k < d; ++k) {
-      phi[k] += parameters[k].domain.is_angle() ? std::numbers::pi / 2 : 0.0;
-    }
-    starts.push_back(phi);
-  }
-  return starts;
 }
 
 /// "(a, c) = (0.75, 1)".
@@ -147,14 +93,107 @@ template <deferred = void>
       fit.estimate[k] = wrap_angle(fit.estimate[k]);
     }
   }
+  std::vector<Index> level;
   for (const Index k : fit.boundary) {
     const domain& values = fit.parameters[k].domain;
-    fit.warnings.push_back(
-        text("the estimate of ", fit.parameters[k].name, " is on the boundary of its domain, at ",
-             state.held[k] < 0 ? values.lower() : values.upper(), ", and has no standard error"));
+    if (state.held[k] == 0) {
+      level.push_back(k);
+    } else {
+      fit.warnings.push_back(
+          text("the estimate of ", fit.parameters[k].name, " is on the boundary of its domain, at ",
+               state.held[k] < 0 ? values.lower() : values.upper(), ", and has no standard error"));
+    }
+  }
+  if (fit.converged() && !level.empty()) {
+    fit.warnings.push_back("the likelihood levels off toward a boundary in " +
+                           names_at(fit.parameters, level) +
+                           ", so these data give no estimate or standard error there");
   }
   return fit;
 }
+
+/// The ends of ascents from many starts.
+template <deferred = void>
+class search {
+ public:
+  search(const any_likelihood& likelihood, int max_iterations)
+      : function_(likelihood), max_iterations_(max_iterations) {}
+
+  [[nodiscard]] surface& function() { return function_; }
+  [[nodiscard]] bool empty() const { return fits_.empty(); }
+
+  void climb(const std::vector<Eigen::VectorXd>& starts) {
+    for (const Eigen::VectorXd& phi : starts) {
+      if (surface_point start = function_.at(phi); start.value > -infinity) {
+        keep(fit_from(function_, std::move(start), max_iterations_));
+      }
+    }
+  }
+
+  /// Climbs from six random starts, and from six more for each further maximum, up to 30.
+  void restart(const Eigen::VectorXd& first) {
+    scattered_starts starts(function_, position(fits_.front()), first);
+    for (Index count = 0; count < 6 * std::clamp<Index>(maxima(), 1, 5); ++count) {
+      climb({starts.next()});
+    }
+  }
+
+  /// The best, with the other maxima.
+  [[nodiscard]] fit_result result() {
+    fit_result best = fits_.front();
+    best.evaluations = function_.evaluations();
+    std::copy_if(fits_.begin() + 1, fits_.end(), std::back_inserter(best.other_maxima),
+                 [](const fit_result& fit) { return fit.converged(); });
+    const double highest = std::ranges::max(fits_, {}, &fit_result::value).value;
+    if (highest - best.value > 10 * margin(best)) {
+      best.warnings.push_back(text("this maximum is local: another start reached ",
+                                   std::setprecision(10), highest, " without converging"));
+    }
+    return best;
+  }
+
+ private:
+  [[nodiscard]] Index maxima() const {
+    return std::ranges::count_if(fits_, &fit_result::converged);
+  }
+
+  [[nodiscard]] static Eigen::VectorXd position(const fit_result& fit) {
+    return unconstrained(fit.parameters, fit.estimate);
+  }
+
+  [[nodiscard]] double margin(const fit_result& fit) const {
+    return negligible_gain * function_.size(fit.value) + rounding_of(fit.value);
+  }
+
+  /// Two maxima are one unless the likelihood dips between them.
+  [[nodiscard]] bool same_maximum(const fit_result& a, const fit_result& b) {
+    Eigen::VectorXd middle = position(a);
+    const Eigen::VectorXd other = position(b);
+    for (Index k = 0; k < middle.size(); ++k) {
+      middle[k] += difference(a.parameters[k], other[k], middle[k]) / 2;
+    }
+    return std::abs(a.value - b.value) <= 100 * margin(a) &&
+           function_.value(middle) >= a.value - 200 * margin(a);
+  }
+
+  /// Of equal heights the first counts, so that rounding does not choose.
+  void keep(fit_result fit) {
+    if (fit.converged() && std::ranges::any_of(fits_, [&](const fit_result& known) {
+          return known.converged() && same_maximum(known, fit);
+        })) {
+      return;
+    }
+    const auto place = std::ranges::find_if(fits_, [&](const fit_result& known) {
+      return std::pair(fit.at_top(), fit.value - margin(fit)) >
+             std::pair(known.at_top(), known.value);
+    });
+    fits_.insert(place, std::move(fit));
+  }
+
+  surface function_;
+  int max_iterations_;
+  std::vector<fit_result> fits_;  // best first
+};
 
 }  // namespace detail
 
@@ -164,9 +203,11 @@ template <deferred = void>
 template <deferred = void>
 [[nodiscard]] fit_result maximize(const any_likelihood& likelihood,
                                   const fit_options& options = {}) {
+  const std::vector<parameter>& parameters = likelihood.parameters();
   if (options.max_iterations < 1) {
     detail::refuse("maximize: max_iterations is ", options.max_iterations, "; it must be positive");
   }
+  request{.order = 2}.check("maximize", likelihood.rows(), std::ssize(parameters));
   if (likelihood.rows_used() < 1) {
     detail::refuse("maximize: too few rows: none of the ", likelihood.rows(),
                    " rows adds a term to the likelihood");
@@ -174,54 +215,34 @@ template <deferred = void>
   if (options.check_scale) {
     likelihood.check_data(options.checks);
   }
-  const std::vector<parameter>& parameters = likelihood.parameters();
-  detail::surface function(likelihood);
-  std::optional<fit_result> best;
-  double highest = -infinity;
-  const auto climb = [&](const std::vector<Eigen::VectorXd>& starts) {
-    for (const Eigen::VectorXd& phi : starts) {
-      detail::surface_point start = function.at(phi);
-      if (start.value > -infinity) {
-        fit_result fit = detail::fit_from(function, std::move(start), options.max_iterations);
-        highest = std::max(highest, fit.value);
-        // Of starts that reach one maximum the first counts, so that rounding does not choose.
-        const double clearly = fit.value - detail::negligible_gain * std::abs(fit.value);
-        if (!best ||
-            std::pair(fit.converged(), clearly) > std::pair(best->converged(), best->value)) {
-          best = std::move(fit);
-        }
-      }
-    }
-  };
-
   std::vector<Eigen::VectorXd> starts =
       options.start ? std::vector<Eigen::VectorXd>{*options.start} : likelihood.starts();
   for (Eigen::VectorXd& start : starts) {
     start = detail::unconstrained_start(parameters, start);
   }
-  climb(starts);
-  if (!best && !options.start && !function.undefined_at()) {
+  detail::search<> found(likelihood, options.max_iterations);
+  detail::surface& function = found.function();
+  found.climb(starts);
+  const bool unguided = found.empty() && !options.start && !function.undefined_at();
+  if (unguided) {
     starts = detail::default_starts(function);
-    climb(starts);
+    found.climb(starts);
   }
-  if (!best) {
+  if (found.empty()) {
     detail::refuse_point(likelihood, natural(parameters, starts.front()));
   }
-  if (best->status == fit_status::stalled && function.undefined_at()) {
-    detail::refuse_point(likelihood, *function.undefined_at());
+  const std::optional<Eigen::VectorXd> undefined = function.undefined_at();
+  if (unguided) {
+    found.restart(starts.front());
   }
-
-  fit_result fit = std::move(*best);
-  fit.evaluations = function.evaluations();
-  std::vector<std::string> warnings = detail::followed_by(likelihood.warnings(), fit.warnings);
-  if (highest - fit.value > 1e-7 * std::abs(fit.value)) {
-    warnings.push_back(detail::text("this maximum is local: another start reached ",
-                                    std::setprecision(10), highest, " without converging"));
+  fit_result fit = found.result();
+  if (fit.status == fit_status::stalled && undefined) {
+    detail::refuse_point(likelihood, *undefined);
   }
+  fit.warnings = detail::followed_by(likelihood.warnings(), fit.warnings);
   if (!fit.converged()) {
-    warnings.push_back(detail::describe_failure(fit));
+    fit.warnings.push_back(detail::describe_failure(fit));
   }
-  fit.warnings = std::move(warnings);
   return fit;
 }
 

@@ -13,7 +13,7 @@
 
 // A damped Newton ascent on the unconstrained scale. The Hessian is scaled to a unit diagonal and
 // every tolerance is relative to the size of the log likelihood, so that neither the units of the
-// parameters nor the scale of the weights matter.
+// parameters, nor the scale of the weights, nor an additive constant matter.
 
 namespace complik::detail {
 
@@ -31,6 +31,11 @@ struct ascent {
   Eigen::VectorXd curvature;  ///< the largest |H_kk| met
   std::vector<int> drift;     ///< signed count of successive long steps toward one end
   std::vector<int> held;      ///< -1 or 1 for a coordinate that has reached that end, else 0
+
+  std::vector<std::pair<double, Eigen::VectorXd>> path;  ///< the value and phi before each step
+
+  /// The least difference between two values that counts: this share of the size, and rounding.
+  [[nodiscard]] double margin(double share) const { return share * size + rounding_of(at.value); }
 
   [[nodiscard]] std::vector<Index> active() const {
     std::vector<Index> positions;
@@ -60,6 +65,7 @@ class newton_ascent {
     int quiet = 0;
     for (; state_.iterations < max_iterations; ++state_.iterations) {
       take_stock();
+      state_.path.emplace_back(state_.at.value, state_.at.phi);
       newton_step newton = solve_newton(state_.at, state_.active());
       if (hold_at_ends(newton)) {
         newton = solve_newton(state_.at, state_.active());
@@ -87,7 +93,7 @@ class newton_ascent {
   /// Updates the scales, and frees a held coordinate that the score now pulls back.
   void take_stock() {
     const surface_point& at = state_.at;
-    state_.size = std::max({std::abs(at.value), least_size_, 1e-300});
+    state_.size = std::max({function_.size(at.value), least_size_, 1e-300});
     for (Index k = 0; k < at.phi.size(); ++k) {
       state_.curvature[k] = std::max(state_.curvature[k], std::abs(at.sensitivity(k, k)));
       if (releases_ > 0 && state_.held[k] * at.score[k] < 0) {
@@ -177,7 +183,7 @@ class newton_ascent {
     const Eigen::VectorXd from = state_.at.phi;
     const double value = state_.at.value;
     const auto enough = [&](double t) {
-      return value + 1e-4 * t * newton.decrement - 1e-14 * state_.size;
+      return value + 1e-4 * t * newton.decrement - state_.margin(1e-14);
     };
     double t = std::min(1.0, reach(newton.step));
     const Eigen::VectorXd first = moved(from, t, newton.step);
@@ -192,7 +198,7 @@ class newton_ascent {
       return true;
     }
     short_steps_ = 0;
-    while (t * newton.decrement > 1e-14 * state_.size && t > 1e-40) {
+    while (t * newton.decrement > state_.margin(1e-14) && t > 1e-40) {
       // The top of the parabola through the two values and the first slope.
       const double rise = t * newton.decrement;
       t *= std::clamp(rise / (2 * (rise - (trial_value_ - value))), 0.1, 0.5);
@@ -223,7 +229,7 @@ class newton_ascent {
         }
       }
     }
-    return best > at.value + 1e-4 * state_.size && move_to(phi, at.value);
+    return best > at.value + state_.margin(1e-4) && move_to(phi, at.value);
   }
 
   /// Doubles a step that keeps falling short, for as long as that gains something.
@@ -233,7 +239,7 @@ class newton_ascent {
     double longer = t;
     while (2 * longer <= limit) {
       const double value = function_.value(moved(from, 2 * longer, step));
-      if (!(value > best + negligible_gain * std::max(std::abs(best), least_size_))) {
+      if (!(value > best + state_.margin(negligible_gain))) {
         break;
       }
       best = value;
@@ -249,7 +255,7 @@ class newton_ascent {
     double t = std::min(std::sqrt(1e-2 * state_.size), 4 * reach(direction));
     for (int trial = 0; trial < 8; ++trial, t /= 4) {
       const Eigen::VectorXd phi = moved(state_.at.phi, t, direction);
-      if (function_.value(phi) > state_.at.value + 1e-12 * state_.size) {
+      if (function_.value(phi) > state_.at.value + state_.margin(1e-12)) {
         return move_to(phi, state_.at.value);
       }
     }
@@ -259,7 +265,7 @@ class newton_ascent {
   void finish(const newton_step& newton) {
     const Eigen::VectorXd phi = moved(state_.at.phi, 1, newton.step);
     const double value = function_.value(phi);
-    if (value >= state_.at.value - 1e-11 * state_.size) {
+    if (value >= state_.at.value - state_.margin(1e-11)) {
       state_.at.phi = phi;
       state_.at.value = value;
     }

@@ -137,9 +137,11 @@ template <deferred = void>
   }
   center_columns(scores);  // or a false null would pass for a long memory
   return inverse_form(
-      info.options.bandwidth
-          ? bartlett_sum(scores, info.bandwidth)
-          : prewhitened_bartlett_sum(scores, correlogram(scores).at(1), info.bandwidth),
+      la::cross_product(
+          info.options.bandwidth
+              ? moving_sums(scores, info.bandwidth)
+              : cosine_projections(
+                    scores, std::max(cosine_count(scores), scores.rows() / (info.bandwidth + 1)))),
       score);
 }
 

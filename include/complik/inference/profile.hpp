@@ -32,17 +32,16 @@ struct confidence_interval {
 
 namespace detail {
 
-/// The profile log likelihood of one parameter, as the root of the scaled likelihood ratio. That
+/// The profile log likelihood of one parameter, as the root of the likelihood ratio. That
 /// is nearly linear in phi, so secants find its crossings in a few fits.
 template <deferred = void>
 class profile {
  public:
-  profile(any_likelihood likelihood, const fit_result& fit, Index k, double factor)
-      : likelihood_(std::move(likelihood)),
-        fit_(fit),
-        k_(k),
-        factor_(factor),
-        top_(likelihood_.value(fit.estimate)) {}
+  profile(const calibrated_likelihood& calibrated, Index k)
+      : likelihood_(calibrated), fit_(calibrated.fit()), k_(k) {
+    fit_.estimate = calibrated.estimate();
+    top_ = likelihood_.value(fit_.estimate);
+  }
 
   /// `guess` is about one standard error of phi.
   [[nodiscard]] confidence_interval interval(double level, double guess) {
@@ -95,7 +94,7 @@ class profile {
       return std::isfinite(root(halfway, halvings - 1)) ? root(theta, halvings - 1) : infinity;
     }
     unsure_ = unsure_ || !converged || highest - top_ > 1e-7 * std::abs(top_);
-    return std::sqrt(std::max(2 * (top_ - highest) / factor_, 0.0));
+    return std::sqrt(std::max(2 * (top_ - highest), 0.0));
   }
 
   [[nodiscard]] double limit(int side, double z, double guess) {
@@ -145,10 +144,9 @@ class profile {
   }
 
   any_likelihood likelihood_;
-  const fit_result& fit_;
+  fit_result fit_;
   Index k_;
-  double factor_;
-  double top_;
+  double top_ = 0;
   Eigen::VectorXd last_;
   bool unsure_ = false;
 };
@@ -162,9 +160,16 @@ class profile {
 
 }  // namespace detail
 
-/// The values of one parameter at which twice the fall of the profile composite log likelihood,
-/// divided by that parameter's own factor V_kk / (H^-1)_kk, is within the chi-squared quantile.
-/// A parameter on the boundary takes lambda as its factor.
+/// The ordinary profile interval of a calibrated likelihood, as chandwich's `conf_intervals`.
+template <deferred = void>
+[[nodiscard]] confidence_interval profile_interval(const calibrated_likelihood& calibrated,
+                                                   std::string_view name, double level = 0.95) {
+  const Index k = index_of(calibrated.parameters(), name);
+  return detail::profile(calibrated, k)
+      .interval(level, detail::first_stride(calibrated.information(), k));
+}
+
+/// The same under the default calibration.
 template <deferred = void>
 [[nodiscard]] confidence_interval profile_interval(const any_likelihood& likelihood,
                                                    const fit_result& fit,
@@ -172,20 +177,7 @@ template <deferred = void>
                                                    std::string_view name, double level = 0.95) {
   detail::check_same_fit("profile_interval", fit, info);
   detail::check_same_likelihood("profile_interval", fit, likelihood.value(fit.estimate));
-  const Index k = index_of(fit.parameters, name);
-  const double factor = fit.on_boundary(k)
-                            ? info.lambda
-                            : info.covariance(k, k) / detail::inverse_sensitivity(info)(k, k);
-  return detail::profile(likelihood, fit, k, factor).interval(level, detail::first_stride(info, k));
-}
-
-/// The ordinary profile interval of a calibrated likelihood, as chandwich's `conf_intervals`.
-template <deferred = void>
-[[nodiscard]] confidence_interval profile_interval(const calibrated_likelihood& calibrated,
-                                                   std::string_view name, double level = 0.95) {
-  const Index k = index_of(calibrated.parameters(), name);
-  return detail::profile(calibrated, calibrated.fit(), k, 1)
-      .interval(level, detail::first_stride(calibrated.information(), k));
+  return profile_interval(calibrate(likelihood, fit, info), name, level);
 }
 
 inline std::ostream& operator<<(std::ostream& out, const confidence_interval& interval) {

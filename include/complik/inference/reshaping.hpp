@@ -1,36 +1,65 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <array>
 #include <cmath>
 #include <complik/core/evaluation.hpp>
 #include <complik/core/parameter.hpp>
 #include <complik/inference/fit.hpp>
+#include <complik/inference/surface.hpp>
 #include <complik/math/linear_algebra.hpp>
 #include <numbers>
-#include <utility>
 #include <vector>
 
 namespace complik::detail {
 
-/// The horizontal part of a calibration: x -> center + C (x - center), where x is theta on the
-/// scale of the given domains.
-class reshaping {
- public:
-  reshaping(std::vector<parameter> scales, const Eigen::VectorXd& estimate, Eigen::MatrixXd c)
-      : scales_(std::move(scales)), center_(unconstrained(scales_, estimate)), c_(std::move(c)) {}
+/// The horizontal part of a calibration. With x for theta on the scale of the given domains, and
+/// t = x + bias - center, the point that stands in for x is
+///
+///   center + t + (C - I) h(t).
+///
+/// h(t) is t, but sin t for an angle if the map is `periodic`.
+struct reshaping {
+  std::vector<parameter> scales;
+  Eigen::VectorXd center;
+  Eigen::MatrixXd c;
+  Eigen::VectorXd bias = Eigen::VectorXd::Zero(center.size());
+  bool periodic = false;
 
-  [[nodiscard]] const std::vector<parameter>& scales() const { return scales_; }
-
-  /// The theta that stands in for x. Returns false where an angle is carried beyond half a turn,
-  /// since the mode would otherwise reappear elsewhere on the circle.
-  [[nodiscard]] bool apply(const Eigen::VectorXd& x, Eigen::VectorXd& theta) const {
-    if (!shift(x, theta)) {
-      return false;
-    }
+  /// t.
+  [[nodiscard]] Eigen::VectorXd offset(Eigen::VectorXd x) const {
     for (Index k = 0; k < x.size(); ++k) {
-      theta[k] = scales_[k].domain.constrain(theta[k]).value;
+      // A closed end of a domain is infinitely far; at 40 a double cannot tell the difference.
+      x[k] = difference(scales[k], std::isinf(x[k]) ? std::copysign(40.0, x[k]) : x[k] + bias[k],
+                        center[k]);
+    }
+    return x;
+  }
+
+  /// The theta that stands in for x. Returns false where a linear h carries an angle beyond half a
+  /// turn, since the mode would otherwise reappear elsewhere on the circle.
+  [[nodiscard]] bool apply(const Eigen::VectorXd& x, Eigen::VectorXd& theta) const {
+    theta = shifted(offset(x));
+    for (Index k = 0; k < x.size(); ++k) {
+      const bool is_cut = scales[k].domain.is_angle() && !periodic;
+      if (!(std::abs(theta[k]) <= (is_cut ? std::numbers::pi : 1e300))) {
+        return false;
+      }
+      theta[k] = scales[k].domain.constrain(center[k] + theta[k]).value;
     }
     return true;
+  }
+
+  /// Whether a logarithm or a logit lies so far from the center that a density need not be
+  /// defined there, although a stretch may lead to it.
+  [[nodiscard]] bool is_remote(const Eigen::VectorXd& theta) const {
+    for (Index k = 0; k < theta.size(); ++k) {
+      const domain& values = scales[k].domain;
+      if (has_end(values) && std::abs(values.unconstrain(theta[k]) - center[k]) > 15) {
+        return true;
+      }
+    }
+    return false;
   }
 
   /// Turns derivatives in the stand-in into derivatives in theta, where x = x(theta).
@@ -38,56 +67,62 @@ class reshaping {
   void pull_back(const Eigen::VectorXd& x, evaluation& result) const {
     const Index d = x.size();
     const bool second = result.hessian.size() > 0;
-    Eigen::VectorXd image;
-    static_cast<void>(shift(x, image));
+    const Eigen::VectorXd t = offset(x);
     Eigen::VectorXd slope(d);
+    Eigen::VectorXd bend(d);
+    const auto add_bend = [&] {
+      for (Index k = 0; k < d && second; ++k) {
+        result.hessian(k, k) += bend[k];
+      }
+    };
     const auto chain = [&](const Eigen::VectorXd& at, bool forward) {
-      Eigen::VectorXd bend(d);
       for (Index k = 0; k < d; ++k) {
-        const constrained_value map = scales_[k].domain.constrain(at[k]);
+        const constrained_value map = scales[k].domain.constrain(at[k]);
         slope[k] = forward ? map.slope : 1 / map.slope;
         bend[k] = result.score[k] * map.curvature * (forward ? 1 : -std::pow(slope[k], 3));
         result.score[k] *= slope[k];
       }
-      if (second) {
-        result.hessian = linear_algebra::rescaled(std::move(result.hessian), slope);
-        for (Index k = 0; k < d; ++k) {
-          result.hessian(k, k) += bend[k];
-        }
-      }
+      result.hessian = linear_algebra::rescaled(std::move(result.hessian), slope);
+      add_bend();
     };
-    chain(image, true);
-    result.score = linear_algebra::transposed_times(c_, result.score);
-    if (second) {
-      result.hessian = linear_algebra::congruence(result.hessian, c_);
+    chain(moved(center, 1, shifted(t)), true);
+    const Eigen::VectorXd pull =
+        moved(linear_algebra::transposed_times(c, result.score), -1, result.score);
+    Eigen::MatrixXd jacobian = second ? c : Eigen::MatrixXd();
+    for (Index k = 0; k < d; ++k) {
+      const auto [value, first, curvature] = wave(k, t[k]);
+      result.score[k] += first * pull[k];
+      bend[k] = curvature * pull[k];
+      if (second) {
+        jacobian.col(k) *= first;
+        jacobian(k, k) += 1 - first;
+      }
     }
+    if (second) {
+      result.hessian = linear_algebra::congruence(result.hessian, jacobian);
+    }
+    add_bend();
     chain(x, false);
   }
 
  private:
-  bool shift(const Eigen::VectorXd& x, Eigen::VectorXd& image) const {
-    const Index d = x.size();
-    image.setZero(d);
-    for (Index j = 0; j < d; ++j) {
-      // A closed end of a domain is infinitely far; at 40 a double cannot tell the difference.
-      const double offset =
-          std::isinf(x[j]) ? std::copysign(40.0, x[j]) : difference(scales_[j], x[j], center_[j]);
-      for (Index i = 0; i < d; ++i) {
-        image[i] += c_(i, j) * offset;
-      }
+  /// h and its two derivatives.
+  [[nodiscard]] std::array<double, 3> wave(Index k, double t) const {
+    if (periodic && scales[k].domain.is_angle()) {
+      return {std::sin(t), std::cos(t), -std::sin(t)};
     }
-    for (Index k = 0; k < d; ++k) {
-      if (!(std::abs(image[k]) <= (scales_[k].domain.is_angle() ? std::numbers::pi : 1e300))) {
-        return false;
-      }
-      image[k] += center_[k];
-    }
-    return true;
+    return {t, 1, 0};
   }
 
-  std::vector<parameter> scales_;
-  Eigen::VectorXd center_;
-  Eigen::MatrixXd c_;
+  [[nodiscard]] Eigen::VectorXd shifted(const Eigen::VectorXd& t) const {
+    Eigen::VectorXd image = t;
+    for (Index k = 0; k < t.size(); ++k) {
+      const double h = wave(k, t[k])[0];
+      add_multiple(image.data(), h, &c(0, k), t.size());
+      image[k] -= h;
+    }
+    return image;
+  }
 };
 
 }  // namespace complik::detail

@@ -186,6 +186,10 @@ class restricted_likelihood {
     return kept;
   }
 
+  [[nodiscard]] bool admits(const Eigen::VectorXd& theta) const {
+    check_size("admits", parameters(), theta);
+    return whole_.admits(map_.expand(theta));
+  }
   void check_data(const data_checks& checks) const { whole_.check_data(checks); }
   [[nodiscard]] std::vector<std::string> warnings() const { return whole_.warnings(); }
   [[nodiscard]] Index rows_used() const { return whole_.rows_used(); }

@@ -5,16 +5,17 @@
 #include <cmath>
 #include <complik/core/any_likelihood.hpp>
 #include <complik/core/errors.hpp>
-#include <complik/core/parallel.hpp>
-#include <complik/core/random.hpp>
 #include <complik/inference/fit.hpp>
 #include <complik/inference/information.hpp>
-#include <complik/inference/jackknife.hpp>
-#include <complik/inference/serial.hpp>
+#include <complik/inference/ratio.hpp>
+#include <complik/inference/rehearsal.hpp>
+#include <complik/inference/row_order.hpp>
+#include <complik/inference/scores.hpp>
+#include <complik/inference/unit_scores.hpp>
 #include <complik/math/linear_algebra.hpp>
-#include <cstdint>
+#include <limits>
 #include <optional>
-#include <utility>
+#include <stdexcept>
 #include <vector>
 
 //   auto info = complik::sandwich(likelihood, fit, {.clusters = winter});
@@ -24,228 +25,166 @@ namespace complik {
 
 namespace detail {
 
-inline void check_options(const sandwich_options& options, Index rows, Index d) {
-  const variability method = options.variability;
-  if (method == variability::expected) {
-    refuse("sandwich: the expected H and J come from expected_information");
-  }
-  if (!options.clusters.empty() && std::ssize(options.clusters) != rows) {
-    refuse("sandwich: there are ", options.clusters.size(), " cluster labels for ", rows, " rows");
-  }
-  if (!options.clusters.empty() &&
-      (method == variability::kernel || method == variability::simulated || options.bandwidth)) {
-    refuse(
-        "sandwich: clusters go with the jackknife or the empirical J, not with a kernel or "
-        "simulation");
-  }
-  if (options.bandwidth && method != variability::kernel && method != variability::automatic) {
-    refuse("sandwich: a bandwidth goes with the kernel J, not the ", to_string(method), " one");
-  }
-  if (options.bandwidth && (*options.bandwidth < 1 || *options.bandwidth * (d + 1) > rows)) {
-    refuse("sandwich: the bandwidth is ", *options.bandwidth, ", but ", rows, " rows and ", d,
-           " parameters allow 1 to ", rows / (d + 1));
-  }
-  if (method == variability::simulated && options.simulations <= d + 1) {
-    refuse("sandwich: ", options.simulations, " simulations cannot estimate J for ", d,
-           " parameters; use some hundreds");
-  }
-}
-
-[[nodiscard]] inline units find_units(const std::vector<Index>& clusters, Index rows) {
-  std::vector<Index> labels = clusters;
-  std::sort(labels.begin(), labels.end());
-  labels.erase(std::unique(labels.begin(), labels.end()), labels.end());
-  units groups{clusters.empty() ? rows : std::ssize(labels), clusters};
-  for (Index& label : groups.of_row) {
-    label = std::lower_bound(labels.begin(), labels.end(), label) - labels.begin();
-  }
-  return groups;
-}
-
-/// Throws unless more units than parameters have a score.
-inline Index count_units(const any_likelihood& likelihood, const units& groups,
-                         const Eigen::MatrixXd& scores) {
-  Index count = groups.of_row.empty() ? likelihood.rows_used() : 0;
-  for (Index i = 0; i < groups.count && !groups.of_row.empty(); ++i) {
-    count += row_of(scores, i).isZero(0) ? 0 : 1;
-  }
-  if (const auto d = std::ssize(likelihood.parameters()); count <= d) {
-    const char* unit = groups.name();
-    refuse("sandwich: too few ", unit, ": ", count, " ", unit, " cannot estimate J for ", d,
-           " parameters, which takes more than ", d, "; use more, or variability::simulated");
-  }
-  return count;
-}
-
-inline void center_columns(Eigen::MatrixXd& x) {
-  for (Index j = 0; j < x.cols(); ++j) {
-    center(x.col(j).data(), x.rows());
-  }
-}
-
-/// Scores at theta of data drawn at theta, scaled so that their squares sum to J.
-template <deferred = void>
-[[nodiscard]] Eigen::MatrixXd simulated_scores(const any_likelihood& likelihood,
-                                               const Eigen::VectorXd& theta,
-                                               const sandwich_options& options) {
-  Eigen::MatrixXd scores(options.simulations, theta.size());
-  parallel_for(options.simulations, [&](Index b) {
-    generator random = make_generator(options.seed, b);
-    const evaluation drawn =
-        likelihood.with_data(likelihood.simulate(theta, random)).evaluate(theta, {.order = 1});
-    for (Index k = 0; k < theta.size(); ++k) {
-      if (!std::isfinite(drawn.value) || !std::isfinite(drawn.score[k])) {
-        refuse("sandwich: simulated data set ", b + 1,
-               " has no finite score; check the model's simulator against its density");
-      }
-      scores(b, k) = drawn.score[k];
-    }
-  });
-  center_columns(scores);
-  scores /= std::sqrt(static_cast<double>(options.simulations - 1));
-  return scores;
-}
-
-/// With every parameter on the boundary there is no sandwich, but the likelihood still needs its
-/// weight. It is the mean of J_kk / H_kk, one-sided, in the distance from the end (1/theta if that
-/// is infinite).
-inline void weigh_at_boundary(sandwich_result& info, const fit_result& fit, const evaluation& total,
-                              const Eigen::MatrixXd& j) {
-  const Index d = info.estimate.size();
-  const Eigen::VectorXd bend = bends(info.parameters, info.estimate);
-  info.lambda = 0;
+/// With every parameter on the boundary and no rehearsal, the likelihood's factor is the mean of
+/// J_kk / H_kk, one-sided, in the distance from the end (1/theta if that is infinite).
+[[nodiscard]] inline double boundary_factor(const fit_result& fit, const evaluation& total,
+                                            const Eigen::MatrixXd& j) {
+  const Index d = fit.estimate.size();
+  const Eigen::VectorXd bend = bends(fit.parameters, fit.estimate);
+  double factor = 0;
   for (Index k = 0; k < d; ++k) {
-    const domain& values = info.parameters[k].domain;
+    const domain& values = fit.parameters[k].domain;
     const bool finite_end =
         std::isfinite(fit.boundary_side[k] < 0 ? values.lower() : values.upper());
     const double h = total.hessian(k, k) + (finite_end ? 0.0 : 2 * bend[k] * total.score[k]);
-    info.lambda += j(k, k) / std::abs(h) / static_cast<double>(d);
+    factor += j(k, k) / std::abs(h) / static_cast<double>(d);
   }
-  if (!(info.lambda > 0 && info.lambda < infinity)) {
-    throw singular_error("sandwich: every parameter is on the boundary, where H or J is singular");
-  }
+  return std::isfinite(factor) ? factor : 0.0;
+}
+
+/// There is then no sandwich, but the likelihood still needs its lambda. No term counts for less
+/// than its `weight`.
+inline void complete_at_boundary(sandwich_result& info, double weight) {
+  const Index d = info.estimate.size();
+  info.lambda = std::max(info.ratio.trace() / static_cast<double>(d), weight);
+  info.ratio = Eigen::MatrixXd::Identity(d, d) * info.lambda;
   info.variability = info.covariance = info.godambe = Eigen::MatrixXd::Zero(d, d);
-  info.standard_error = Eigen::VectorXd::Constant(d, std::numeric_limits<double>::quiet_NaN());
+  info.standard_error = info.lower = info.upper =
+      Eigen::VectorXd::Constant(d, std::numeric_limits<double>::quiet_NaN());
   info.reliable = false;
   info.warnings.emplace_back("every parameter is on the boundary, so lambda is only a rough value");
 }
 
-/// J from the units' scores, by the method that `info` names or that their order calls for.
+/// The rehearsal, unless the model has no simulator or that fails.
 template <deferred = void>
-[[nodiscard]] Eigen::MatrixXd sum_scores(sandwich_result& info, const Eigen::MatrixXd& scores,
-                                         const sandwich_options& options) {
-  if (options.bandwidth) {
-    info.bandwidth = *options.bandwidth;
-    return bartlett_sum(scores, info.bandwidth);
+[[nodiscard]] std::optional<rehearsal> try_rehearsal(const any_likelihood& likelihood,
+                                                     const fit_result& fit, sandwich_result& info,
+                                                     const Eigen::VectorXd& factors) {
+  try {
+    return rehearser<>(likelihood, fit, info.options.seed).run(factors);
+  } catch (const no_simulator&) {
+    return std::nullopt;
+  } catch (const std::invalid_argument& error) {
+    info.reliable = info.reliable && !info.first_step;
+    info.warnings.push_back(text("the analysis could not be rehearsed on simulated data (",
+                                 error.what(), "), so J rests on the real data alone"));
+    return std::nullopt;
   }
-  if (!options.clusters.empty() || info.method == variability::simulated) {
-    return linear_algebra::cross_product(scores);
+}
+
+/// H and J at the estimate say little of a logarithm or a logit whose standard error exceeds 3.
+inline void judge_spread(sandwich_result& info) {
+  const Eigen::VectorXd slope = slopes(info.parameters, info.estimate);
+  std::vector<Index> vague = info.interior;
+  std::erase_if(vague, [&](Index k) {
+    return !has_end(info.parameters[k].domain) || info.standard_error[k] <= 3 * slope[k];
+  });
+  if (!vague.empty()) {
+    info.reliable = false;
+    info.warnings.push_back("the data hardly determine " + names_at(info.parameters, vague) +
+                            ", so the calibration is rough there");
   }
-  const Index d = scores.cols();
-  const correlogram serial(scores);
-  const row_order order = judge_order(serial, scores.rows(), d);
-  if (order != row_order::independent) {
-    const std::string found = text("the row scores are autocorrelated (", std::setprecision(2),
-                                   serial.at(1), " at lag 1)");
-    if (order == row_order::sorted) {
-      info.warnings.push_back(
-          found + " over long stretches, as if the rows were sorted or had a trend; " +
-          (info.method == variability::kernel
-               ? "the kernel J is then unreliable"
-               : "J takes them as independent, so if they are not, give clusters"));
-    } else if (options.variability == variability::automatic) {
-      info.method = variability::kernel;
-      info.warnings.push_back(found + ", so J takes the rows as a time series; if their order " +
-                              "means nothing, ask for the jackknife J");
-    } else if (info.method != variability::kernel) {
-      info.warnings.push_back(found + " but J takes the rows as independent, so intervals are " +
-                              "too narrow; use the kernel J, or clusters");
-    }
-    info.reliable = order == row_order::serial && info.method == variability::kernel;
-  }
-  if (info.method != variability::kernel) {
-    return linear_algebra::cross_product(scores);
-  }
-  info.bandwidth = std::min(2 * serial.memory(), scores.rows() / std::max<Index>(d + 1, 4));
-  info.bandwidth = std::max<Index>(info.bandwidth, 1);
-  return prewhitened_bartlett_sum(scores, serial.at(1), info.bandwidth);
+}
+
+/// J on the natural scale from the ratio, in the interior parameters.
+template <deferred = void>
+[[nodiscard]] Eigen::MatrixXd variability_of_ratio(const sandwich_result& info) {
+  const Eigen::MatrixXd block = linear_algebra::congruence(
+      principal_block(info.ratio, info.interior),
+      symmetric_roots(principal_block(info.sensitivity, info.interior)).root.transpose());
+  Eigen::MatrixXd j = Eigen::MatrixXd::Zero(info.ratio.rows(), info.ratio.rows());
+  place_block(j, info.interior, block);
+  return j;
 }
 
 }  // namespace detail
 
 /// H and J at the estimate, and the covariance, the Godambe information and lambda that they give.
+/// The default J is the larger of a rehearsal's and the data's; docs/calibration.md has the rule.
 /// Throws if the fit did not converge, if H or J is singular, or if there are no more rows or
 /// clusters than parameters and J is not simulated.
 template <deferred = void>
 [[nodiscard]] sandwich_result sandwich(const any_likelihood& likelihood, const fit_result& fit,
                                        const sandwich_options& options = {}) {
-  const Index n = likelihood.rows();
+  namespace la = linear_algebra;
   const auto d = std::ssize(likelihood.parameters());
-  const Eigen::VectorXd& theta = fit.estimate;
-  detail::check_options(options, n, d);
-  const bool simulated = options.variability == variability::simulated;
-  const detail::units groups = detail::find_units(options.clusters, n);
-  if (!simulated && options.clusters.empty()) {
-    detail::count_units(likelihood, groups, {});
+  detail::check_options(options, likelihood.rows(), d);
+  const bool by_rows = options.variability != variability::simulated && options.clusters.empty();
+  if (by_rows) {
+    detail::count_units(likelihood, {}, {});
   }
   detail::check_converged("sandwich", fit);
-  check_size("sandwich", likelihood.parameters(), theta);
+  check_size("sandwich", likelihood.parameters(), fit.estimate);
   if (d == 0) {
     detail::refuse("sandwich: the likelihood has no free parameter");
   }
 
   sandwich_result info;
   info.parameters = fit.parameters;
-  info.estimate = theta;
+  info.estimate = fit.estimate;
   info.options = options;
   info.method = options.bandwidth
                     ? variability::kernel
                     : (options.variability == variability::automatic ? variability::jackknife
                                                                      : options.variability);
+  info.bias.setZero(d);
+  info.first_step = likelihood.first_step();
+  const detail::observed_scores seen = detail::observe(likelihood, fit, info);
+  const Eigen::VectorXd slope = detail::slopes(fit.parameters, fit.estimate);
+  const auto ratio_of = [&](const Eigen::MatrixXd& j) {
+    return detail::information_ratio::of(detail::in_phi(info, info.sensitivity),
+                                         detail::in_phi(info, j), fit, likelihood.weight());
+  };
 
-  // One pass gives everything, as long as the rows' Hessians are few enough to keep.
-  const bool keep_hessians = !simulated && d <= 40 && n * d * d <= 4'000'000;
-  evaluation rows;
-  if (!simulated) {
-    rows = likelihood.evaluate(theta, {.order = keep_hessians ? 2 : 1, .by_row = true});
+  const bool is_default = detail::is_default(options);
+  const std::optional<detail::rehearsal> model =
+      is_default ? detail::try_rehearsal(likelihood, fit, info,
+                                         ratio_of(la::cross_product(seen.units)).own_factors())
+                 : std::nullopt;
+  info.rehearsals = model ? model->sets : 0;
+  if (by_rows && !options.bandwidth) {
+    detail::judge_rows(likelihood, info, seen.units);
   }
-  const evaluation total =
-      keep_hessians ? detail::totals(rows) : likelihood.evaluate(theta, {.order = 2});
-  detail::check_same_likelihood("sandwich", fit, total.value);
-  Eigen::MatrixXd scores = simulated ? detail::simulated_scores(likelihood, theta, options)
-                                     : groups.sum(std::move(rows.row_scores));
-  info.units = simulated ? likelihood.rows_used() : detail::count_units(likelihood, groups, scores);
-  if (!simulated && info.units < 30) {
-    info.warnings.push_back(detail::text("J rests on only ", info.units, " ", groups.name(),
-                                         ", so intervals may be too narrow"));
-  }
+  const Eigen::MatrixXd scores = detail::independent_scores(info, seen.units);
+  info.variability = la::cross_product(scores);
+  const detail::information_ratio data = ratio_of(info.variability);
+  const Eigen::MatrixXd whiten = slope.asDiagonal() * data.roots.inverse;
+  const bool dependent = !by_rows || info.method == variability::kernel;
 
-  Eigen::VectorXd keep = Eigen::VectorXd::Zero(d);
-  for (Index k = 0; k < d; ++k) {
-    if (!fit.on_boundary(k)) {
-      info.interior.push_back(k);
-      keep[k] = 1;
+  if (model) {
+    info.bias = model->bias;
+    info.ratio = detail::larger_ratio(model->information.ratio, la::product(scores, whiten),
+                                      la::product(by_rows ? seen.units : seen.rows, whiten));
+    // The model's J cuts off the half of the data's noise that would narrow an interval.
+    info.degrees_of_freedom = dependent ? 2 * info.degrees_of_freedom : infinity;
+    if (!model->settled) {
+      info.reliable = false;
+      info.warnings.emplace_back("the rehearsals did not settle on one calibration");
+    }
+  } else {
+    info.ratio = data.ratio;
+    if (info.interior.empty()) {
+      info.ratio = Eigen::MatrixXd::Identity(d, d) *
+                   detail::boundary_factor(fit, seen.total, info.variability);
+    }
+    if (info.degrees_of_freedom < infinity) {
+      info.degrees_of_freedom =
+          detail::satterthwaite(la::product(scores, whiten), info.degrees_of_freedom);
     }
   }
-  info.sensitivity = linear_algebra::rescaled(
-      linear_algebra::symmetrized(detail::scaled(total.hessian, -1)), keep);
+  if (is_default) {
+    info.widening = detail::student_widening(info.degrees_of_freedom);
+    info.ratio *= info.widening;
+  }
   if (info.interior.empty()) {
-    detail::center_columns(scores);
-    detail::weigh_at_boundary(info, fit, total, detail::sum_scores(info, scores, options));
+    detail::complete_at_boundary(info, likelihood.weight());
     return info;
   }
-  const detail::sensitivity_roots roots = detail::factor_sensitivity(info);
-  for (const Index k : fit.boundary) {
-    std::fill_n(scores.col(k).data(), scores.rows(), 0.0);
+  if (is_default) {
+    info.variability = detail::variability_of_ratio(info);
   }
-  if (!simulated && !options.bandwidth && info.method != variability::empirical) {
-    scores = keep_hessians
-                 ? detail::jackknife_scores(scores, groups.sum(std::move(rows.row_hessians)),
-                                            detail::bends(fit.parameters, theta), roots)
-                 : detail::jackknife_scores_by_series(likelihood, theta, groups, scores, roots);
-  }
-  info.variability = linear_algebra::rescaled(detail::sum_scores(info, scores, options), keep);
-  detail::complete(info, roots);
+  detail::complete(info, detail::factor_sensitivity(info));
+  detail::judge_spread(info);
   return info;
 }
 

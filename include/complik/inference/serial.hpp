@@ -3,7 +3,11 @@
 #include <Eigen/Core>
 #include <algorithm>
 #include <cmath>
+#include <complik/core/screening/column.hpp>
 #include <complik/math/linear_algebra.hpp>
+#include <functional>
+#include <numbers>
+#include <utility>
 #include <vector>
 
 // Rows in time order: whether their scores are autocorrelated, and J when they are.
@@ -37,9 +41,10 @@ class correlogram {
   [[nodiscard]] double evidence() const {
     std::vector<double> products(series_.rows(), 0.0);
     for (Eigen::Index j = 0; j < series_.cols(); ++j) {
-      for (Eigen::Index i = 1; i < series_.rows(); ++i) {
-        products[i] +=
-            std::clamp(series_(i, j), -3.0, 3.0) * std::clamp(series_(i - 1, j), -3.0, 3.0);
+      Eigen::VectorXd x = series_.col(j).cwiseMax(-3.0).cwiseMin(3.0);
+      center(x.data(), x.size());
+      for (Eigen::Index i = 1; i < x.size(); ++i) {
+        products[i] += x[i] * x[i - 1];
       }
     }
     double sum = 0;
@@ -68,8 +73,8 @@ class correlogram {
 
 enum class row_order {
   independent,
-  serial,  ///< clearly autocorrelated, with a memory that is short beside the series
-  sorted,  ///< clearly autocorrelated, as in sorted or trending rows: no kernel can estimate J
+  serial,   ///< clearly autocorrelated, with a memory that is short beside the series
+  lasting,  ///< clearly autocorrelated over long stretches, as by a trend: nothing can estimate J
 };
 
 /// Independent rows pass the threshold less than once in a thousand data sets.
@@ -86,14 +91,27 @@ enum class row_order {
     lasting += scores.at(std::max<Eigen::Index>(2 + k, k * rows / 32)) / 4;
   }
   const bool persists = lasting > std::max(0.25 * first, 2 * std::sqrt(1 / (4 * effective_rows)));
-  return persists || effective_rows < 5 + 2 * static_cast<double>(parameters) ? row_order::sorted
+  return persists || effective_rows < 5 + 2 * static_cast<double>(parameters) ? row_order::lasting
                                                                               : row_order::serial;
 }
 
-/// The sum over s and t of max(0, 1 - |s - t| / b) u_s u_t' (Newey and West), formed as the
-/// squares of the moving sums of b rows, in time that does not grow with b.
-template <deferred = void>
-[[nodiscard]] Eigen::MatrixXd bartlett_sum(const Eigen::MatrixXd& scores, Eigen::Index b) {
+/// Whether the rows stand in the order of one of the columns, or of their sum.
+[[nodiscard]] inline bool is_sorted_table(const Eigen::MatrixXd& y) {
+  const auto monotone = [](std::vector<double> x) {
+    return x.size() > 2 && x.front() != x.back() &&
+           (std::ranges::is_sorted(x) || std::ranges::is_sorted(x, std::greater{}));
+  };
+  for (Index j = 0; j < y.cols(); ++j) {
+    if (std::vector<double> x = observed(y, j); 2 * std::ssize(x) > y.rows() && monotone(x)) {
+      return true;
+    }
+  }
+  return monotone(observed(linear_algebra::times(y, Eigen::VectorXd::Ones(y.cols())), 0));
+}
+
+/// The moving sums of b rows, over the root of b. Their squares add up to the sum over s and t of
+/// max(0, 1 - |s - t| / b) u_s u_t' (Newey and West).
+[[nodiscard]] inline Eigen::MatrixXd moving_sums(const Eigen::MatrixXd& scores, Eigen::Index b) {
   const Eigen::Index n = scores.rows();
   Eigen::MatrixXd sums(n + b - 1, scores.cols());
   for (Eigen::Index j = 0; j < scores.cols(); ++j) {
@@ -103,27 +121,40 @@ template <deferred = void>
       sums(i, j) = sum;
     }
   }
-  Eigen::MatrixXd total = linear_algebra::cross_product(sums);
-  total /= static_cast<double>(b);
-  return total;
+  return scaled(std::move(sums), 1 / std::sqrt(static_cast<double>(b)));
 }
 
-/// The Bartlett sum after an AR(1) filter has taken out most of the dependence, which removes most
-/// of the kernel's downward bias (Andrews and Monahan). The last factor makes up for the scores
-/// having been forced to sum to zero.
-template <deferred = void>
-[[nodiscard]] Eigen::MatrixXd prewhitened_bartlett_sum(Eigen::MatrixXd scores, double coefficient,
-                                                       Eigen::Index b) {
-  const double a = std::clamp(coefficient, -0.97, 0.97);
-  for (Eigen::Index j = 0; j < scores.cols(); ++j) {
-    for (Eigen::Index i = scores.rows() - 1; i > 0; --i) {
-      scores(i, j) -= a * scores(i - 1, j);
+/// The series' projections on its `count` slowest cosines, which are nearly independent and whose
+/// squares sum to J on `count` degrees of freedom. The
+/// spectrum falls away from frequency zero, so each is raised by as much as an AR(1)'s falls.
+[[nodiscard]] inline Eigen::MatrixXd cosine_projections(const Eigen::MatrixXd& scores,
+                                                        Index count) {
+  const Index n = scores.rows();
+  const auto length = static_cast<double>(n);
+  const double seen = correlogram(scores).at(1);
+  const double a = std::clamp(seen + (1 + 3 * seen) / length, 0.0, 0.97);  // less Kendall's bias
+  Eigen::MatrixXd projections(count, scores.cols());
+  Eigen::VectorXd wave(n);
+  for (Index j = 0; j < count; ++j) {
+    const double frequency = std::numbers::pi * static_cast<double>(j + 1) / length;
+    const double twice_cosine = 2 * std::cos(frequency);
+    const double fall = (1 - a * twice_cosine + a * a) / ((1 - a) * (1 - a));
+    double before = wave[0] =
+        std::cos(frequency / 2) * std::sqrt(2 * fall / static_cast<double>(count));
+    for (Index t = 1; t < n; ++t) {
+      wave[t] = twice_cosine * wave[t - 1] - std::exchange(before, wave[t - 1]);
     }
-    scores(0, j) *= std::sqrt(1 - a * a);
+    set_row(projections, j, linear_algebra::transposed_times(scores, wave));
   }
-  Eigen::MatrixXd total = bartlett_sum(scores, b);
-  total /= (1 - a) * (1 - a) * (1 - static_cast<double>(b) / static_cast<double>(scores.rows()));
-  return total;
+  return projections;
+}
+
+/// Enough cosines for J to have full rank. Beyond that, none faster than the scores' memory.
+[[nodiscard]] inline Index cosine_count(const Eigen::MatrixXd& scores) {
+  const Index n = scores.rows();
+  const auto usual = static_cast<Index>(0.6 * std::cbrt(static_cast<double>(n * n)));
+  const Index slow = std::min({usual, n / (2 * correlogram(scores).memory()), Index{400}});
+  return std::min(std::max({slow, scores.cols() + 1, Index{4}}), n - 1);
 }
 
 }  // namespace complik::detail

@@ -14,16 +14,6 @@ namespace complik {
 
 namespace detail {
 
-/// d theta / d phi for each parameter.
-[[nodiscard]] inline Eigen::VectorXd slopes(const std::vector<parameter>& parameters,
-                                            Eigen::VectorXd theta) {
-  for (Index k = 0; k < theta.size(); ++k) {
-    const domain& values = parameters[k].domain;
-    theta[k] = values.constrain(values.unconstrain(theta[k])).slope;
-  }
-  return theta;
-}
-
 /// (H^-1 J / lambda)^power on the unconstrained scale, and the identity on the boundary.
 template <deferred = void>
 [[nodiscard]] Eigen::MatrixXd ratio_power(const sandwich_result& info, double lambda,

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <Eigen/Core>
+#include <algorithm>
 #include <cmath>
 #include <complik/core/any_likelihood.hpp>
 #include <complik/core/parameter.hpp>
@@ -24,6 +25,19 @@ struct surface_point {
   return std::isfinite(values.lower()) || std::isfinite(values.upper());
 }
 
+/// What rounding may do to a sum of this size.
+[[nodiscard]] inline double rounding_of(double value) { return 4e-15 * std::abs(value); }
+
+/// d theta / d phi for each parameter.
+[[nodiscard]] inline Eigen::VectorXd slopes(const std::vector<parameter>& parameters,
+                                            Eigen::VectorXd theta) {
+  for (Index k = 0; k < theta.size(); ++k) {
+    const domain& values = parameters[k].domain;
+    theta[k] = values.constrain(values.unconstrain(theta[k])).slope;
+  }
+  return theta;
+}
+
 /// The rows and columns of a square matrix at these positions.
 [[nodiscard]] inline Eigen::MatrixXd principal_block(const Eigen::MatrixXd& a,
                                                      const std::vector<Index>& positions) {
@@ -35,6 +49,16 @@ struct surface_point {
     }
   }
   return block;
+}
+
+/// The inverse of `principal_block`.
+inline void place_block(Eigen::MatrixXd& a, const std::vector<Index>& positions,
+                        const Eigen::MatrixXd& block) {
+  for (Index j = 0; j < block.cols(); ++j) {
+    for (Index i = 0; i < block.rows(); ++i) {
+      a(positions[i], positions[j]) = block(i, j);
+    }
+  }
 }
 
 /// The totals of an evaluation by row, to the order that it holds.
@@ -55,13 +79,21 @@ struct surface_point {
 /// it cannot be used, and that keeps count.
 class surface {
  public:
-  explicit surface(any_likelihood likelihood) : likelihood_(std::move(likelihood)) {}
+  explicit surface(any_likelihood likelihood)
+      : likelihood_(std::move(likelihood)),
+        terms_(std::max(likelihood_.weight() * static_cast<double>(likelihood_.rows()),
+                        likelihood_.cell_weights().sum())) {}
+
+  [[nodiscard]] const any_likelihood& likelihood() const { return likelihood_; }
 
   [[nodiscard]] const std::vector<parameter>& parameters() const {
     return likelihood_.parameters();
   }
   [[nodiscard]] Index rows() const { return likelihood_.rows(); }
   [[nodiscard]] int evaluations() const { return evaluations_; }
+
+  /// The size of a log likelihood, but for a constant far beyond what its terms could add up to.
+  [[nodiscard]] double size(double value) const { return std::min(std::abs(value), 10 * terms_); }
 
   /// The last theta at which the value or a derivative was NaN.
   [[nodiscard]] const std::optional<Eigen::VectorXd>& undefined_at() const { return undefined_at_; }
@@ -113,6 +145,7 @@ class surface {
 
  private:
   any_likelihood likelihood_;
+  double terms_;  // about their total weight
   int evaluations_ = 0;
   std::optional<Eigen::VectorXd> undefined_at_;
 };

@@ -123,9 +123,17 @@ template <exponent_model Model>
   const Index q = model.sites().size();
   detail::check_model_draws("extremal_coefficient_plot", sample,
                             parameters_of(model, detail::numbered_variables(q)), q);
-  return extremal_coefficient_plot([&](const Eigen::VectorXd& theta, Index i,
-                                       Index j) { return model.exponent(theta, i, j, 1, 1); },
-                                   model.sites(), x, sample.matrix());
+  const auto coefficient = [&](const Eigen::VectorXd& theta, Index i, Index j) {
+    return model.exponent(theta, i, j, 1, 1);
+  };
+  if constexpr (requires { model.frechet(x, Eigen::VectorXd{}); }) {
+    // A trend that the sites share would otherwise pass for dependence.
+    return extremal_coefficient_plot(coefficient, model.sites(),
+                                     model.frechet(x, sample.matrix().colwise().mean().transpose()),
+                                     sample.matrix());
+  } else {
+    return extremal_coefficient_plot(coefficient, model.sites(), x, sample.matrix());
+  }
 }
 
 }  // namespace complik

@@ -171,8 +171,7 @@ figcaption { font-size: 13px; color: #555; padding: 0 1em 0 60px }
          (doubts.empty() ? "" : html::element("p class='doubt'", doubts + '.')) +
          html::element("h2", "Summary") + html::summary_table(result) +
          html::element("p",
-                       "Log likelihood " + detail::rounded_text(result.fit.value, 10) + ", CLIC " +
-                           detail::rounded_text(clic(result.fit, result.info), 10) +
+                       "Composite " + describe_criteria(result.fit, result.info) +
                            ", λ̃ = tr(H⁻¹J)/d = " + detail::rounded_text(result.info.lambda, 5) +
                            ". The estimate and its standard error are the composite "
                            "likelihood's; the other columns describe the posterior.") +

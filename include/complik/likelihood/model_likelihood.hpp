@@ -93,10 +93,15 @@ class model_likelihood {
         .row_scores;
   }
 
+  [[nodiscard]] bool admits(const Eigen::VectorXd& theta) const {
+    check_size(scheme_->name, parameters(), theta);
+    return in_domain(parameters(), theta) && detail::admits(model(), theta);
+  }
+
   [[nodiscard]] evaluation evaluate(const Eigen::VectorXd& theta, const request& wanted) const {
     check_size(scheme_->name, parameters(), theta);
     wanted.check(scheme_->name, rows(), theta.size());
-    if (!in_domain(parameters(), theta) || !detail::admits(model(), theta)) {
+    if (!admits(theta)) {
       return evaluation::outside(wanted, rows(), theta.size());
     }
     if constexpr (!generic_model<Model>) {

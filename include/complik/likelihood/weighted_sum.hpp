@@ -106,6 +106,11 @@ class weighted_sum {
     return largest;
   }
 
+  [[nodiscard]] bool admits(const Eigen::VectorXd& theta) const {
+    return std::ranges::all_of(
+        terms_, [&](const weighted_likelihood& term) { return term.likelihood.admits(theta); });
+  }
+
   /// Empty unless every likelihood knows its own, for cells of one shape.
   [[nodiscard]] Eigen::MatrixXd cell_weights() const {
     Eigen::MatrixXd sum;

@@ -7,6 +7,7 @@
 #include <complik/core/screening/missing_codes.hpp>
 #include <complik/inference/fit.hpp>
 #include <complik/inference/maximize.hpp>
+#include <complik/inference/restrict.hpp>
 #include <complik/margins/gev_likelihood.hpp>
 #include <complik/math/gev.hpp>
 #include <complik/math/linear_algebra.hpp>
@@ -75,17 +76,16 @@ struct gev_fit : fit_result {
 inline std::ostream& operator<<(std::ostream& out, const gev_fit& fit) {
   out << detail::text("GEV log likelihood ", std::setprecision(10), fit.value, " (",
                       to_string(fit.status), ")\n");
-  detail::print_estimates(out, fit.parameters, fit.estimate,
-                          fit.regular ? fit.standard_error : Eigen::VectorXd());
+  detail::print_estimates(out, fit.parameters,
+                          {fit.estimate, fit.regular ? fit.standard_error : Eigen::VectorXd()});
   detail::print_warnings(out, fit.warnings);
   return out;
 }
 
 namespace detail {
 
-/// Throws if the smallest value is tied and the fit ran off towards it, as the likelihood of tied
-/// values lets it, or if it is an atom, such as the zeros of dry years, which no GEV law has.
-inline void check_minimum(const std::string& caller, const Eigen::VectorXd& x, bool ran_off) {
+/// Throws if the smallest value is an atom, such as the zeros of dry years, which no GEV law has.
+inline void check_minimum(const std::string& caller, const Eigen::VectorXd& x) {
   std::vector<double> values = observed(x, 0);
   const std::size_t count = values.size();
   const double least = std::ranges::min(values);
@@ -94,8 +94,7 @@ inline void check_minimum(const std::string& caller, const Eigen::VectorXd& x, b
     return;
   }
   const sorted_values rest(std::move(values));
-  if (ran_off ||
-      (10 * ties >= count && static_cast<double>(ties) > 4 * rest.count(rest.mode()) + 6)) {
+  if (10 * ties >= count && static_cast<double>(ties) > 4 * rest.count(rest.mode()) + 6) {
     throw input_error(problem::no_gev_fit,
                       text(caller, ": the minimum, ", least, ", is tied in ", ties, " of ", count,
                            " rows, which no GEV distribution fits"),
@@ -103,10 +102,27 @@ inline void check_minimum(const std::string& caller, const Eigen::VectorXd& x, b
   }
 }
 
+/// The fit with the shape held where probability-weighted moments put it. It has no standard error.
+template <deferred = void>
+[[nodiscard]] fit_result fit_at_moment_shape(const any_likelihood& likelihood) {
+  const Eigen::VectorXd start = likelihood.starts().back();
+  const Index shape = start.size() - 1;
+  const embedding map("fit_gev", likelihood.parameters(), {.fixed = {{"shape", start[shape]}}});
+  fit_result fit = maximize(restricted_likelihood(likelihood, map),
+                            {.start = map.project(start), .check_scale = false});
+  fit.parameters = likelihood.parameters();
+  fit.estimate = map.expand(fit.estimate);
+  fit.boundary.push_back(shape);
+  fit.boundary_side.push_back(0);
+  fit.warnings.emplace_back(
+      "the likelihood has no maximum in the shape, which is set by probability-weighted moments");
+  return fit;
+}
+
 template <deferred = void>
 [[nodiscard]] gev_fit fit_series(const std::string& caller, const Eigen::VectorXd& x,
-                                 Eigen::MatrixXd covariates,
-                                 const std::vector<std::string>& names) {
+                                 Eigen::MatrixXd covariates, const std::vector<std::string>& names,
+                                 bool free_shape = true) {
   // The fit is made on centered covariates, so that a calendar year or a time stamp does no harm.
   check_series(caller, x, covariates, names);
   const Index d = covariates.cols() + 3;
@@ -121,8 +137,11 @@ template <deferred = void>
   const any_likelihood likelihood = gev_series<>(caller, x, covariates, names);
 
   gev_fit fit;
+  if (!free_shape) {
+    static_cast<fit_result&>(fit) = fit_at_moment_shape(likelihood);
+  }
   for (const Eigen::VectorXd& start : likelihood.starts()) {
-    if (!fit.converged() && std::isfinite(likelihood.evaluate(start, {}).value)) {
+    if (free_shape && !fit.converged() && std::isfinite(likelihood.evaluate(start, {}).value)) {
       static_cast<fit_result&>(fit) = maximize(likelihood, {.start = start, .check_scale = false});
     }
   }
@@ -130,7 +149,9 @@ template <deferred = void>
     refuse(caller, ": the smallest value lies too far below the rest for any GEV start; check it ",
            "for a code that means missing");
   }
-  check_minimum(caller, x, !fit.converged() && fit.shape() > 0);
+  if (free_shape) {
+    check_minimum(caller, x);
+  }
   std::optional<Eigen::MatrixXd> covariance;
   if (fit.shape() <= -0.5) {
     fit.warnings.push_back(text("the fit is irregular: its shape, ", std::setprecision(3),

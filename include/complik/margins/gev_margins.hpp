@@ -2,9 +2,11 @@
 
 #include <Eigen/Core>
 #include <cmath>
+#include <complik/core/any_likelihood.hpp>
 #include <complik/core/errors.hpp>
 #include <complik/core/model.hpp>
 #include <complik/core/parallel.hpp>
+#include <complik/core/rounding.hpp>
 #include <complik/inference/jackknife.hpp>
 #include <complik/margins/gev_fit.hpp>
 #include <complik/margins/margins.hpp>
@@ -55,13 +57,8 @@ class gev_margins {
           fits_[j] = std::move(plain);
         }
       }
+      settle_shape(j, fits_[j].slopes() > 0);
     });
-    for (Index j = 0; j < x_.cols(); ++j) {
-      if (!has_maximum(j)) {
-        detail::refuse("gev_margins: the likelihood of column ", names_[j], " has no maximum (",
-                       fits_[j].warnings.back(), "); use rank_margins, or leave the column out");
-      }
-    }
     z_ = to_frechet(x_);
   }
 
@@ -115,19 +112,60 @@ class gev_margins {
     return z;
   }
 
-  /// The same margins fitted anew to data whose true unit Frechet values are z. Throws if one
-  /// cannot be: to leave such simulated sets out would bias J.
+  /// The same margins fitted anew to data whose true unit Frechet values are z.
   template <deferred = void>
   [[nodiscard]] gev_margins refitted(const Eigen::MatrixXd& z) const {
     gev_margins other = *this;
     other.x_ = from_frechet(z);
-    parallel_for(x_.cols(), [&](Index j) { other.refit_column(j); });
+    parallel_for(x_.cols(), [&](Index j) {
+      const bool with_covariates = fits_[j].slopes() > 0;
+      try {
+        other.fits_[j] = other.fit_column(j, with_covariates);
+      } catch (const input_error&) {  // a tied minimum, which chance may bring
+        other.fits_[j].status = fit_status::unbounded;
+      }
+      other.settle_shape(j, with_covariates);
+    });
     other.z_ = other.to_frechet(other.x_);
     return other;
   }
 
+  /// Unit Frechet values whose raw values are rounded as the real data's were, unless that would
+  /// put one outside the fitted support.
+  template <deferred = void>
+  [[nodiscard]] Eigen::MatrixXd rounded(const Eigen::MatrixXd& z) const {
+    if (rounded_.empty()) {
+      return z;
+    }
+    return to_frechet(rounded_(from_frechet(z))).binaryExpr(z, [](double coarse, double exact) {
+      return coarse > 0 && coarse < infinity ? coarse : exact;
+    });
+  }
+
+  /// dz/dx = z^(1 - shape) / scale.
+  [[nodiscard]] complik::first_step first_step(const Eigen::MatrixXd& weights) const {
+    complik::first_step step;
+    if (weights.size() != z_.size()) {
+      return step;
+    }
+    step.log_jacobian = 0;
+    for (Index j = 0; j < z_.cols(); ++j) {
+      double count = 0;
+      for (Index i = 0; i < z_.rows(); ++i) {
+        if (!std::isnan(z_(i, j))) {
+          ++count;
+          *step.log_jacobian += weights(i, j) * ((1 - fits_[j].shape()) * std::log(z_(i, j)) -
+                                                 std::log(fits_[j].scale()));
+        }
+      }
+      step.effective_parameters +=
+          static_cast<double>(fits_[j].estimate.size()) * weights.col(j).sum() / count;
+    }
+    return step;
+  }
+
   [[nodiscard]] bracket around(Index j) const {
-    const double factor = std::exp(bracket_width / 2);
+    const double factor = std::exp(bracket_width() / 2);
     return {z_.col(j) / factor, z_.col(j) * factor};
   }
 
@@ -147,7 +185,7 @@ class gev_margins {
         const first_order log_z = gev_log_frechet(x_(i, j), first_order::variable(mu[i], 0),
                                                   first_order::variable(fit.scale(), 1),
                                                   first_order::variable(fit.shape(), 2)) /
-                                  bracket_width;
+                                  bracket_width();
         for (Index a = 0; a <= slopes; ++a) {
           moves(i, a) = log_z.parts[1] * (a == 0 ? 1 : covariates_(i, a - 1));
         }
@@ -157,17 +195,22 @@ class gev_margins {
     }
     const detail::gev_series<> series("gev_margins", x_.col(j),
                                       slopes > 0 ? covariates_ : Eigen::MatrixXd(), {});
-    const std::optional<Eigen::MatrixXd> factor =
-        la::cholesky(-series.evaluate(fit.estimate, {.order = 2}).hessian);
+    const Index free = fit.estimate.size() - std::ssize(fit.boundary);  // the shape comes last
+    const std::optional<Eigen::MatrixXd> factor = la::cholesky(
+        -series.evaluate(fit.estimate, {.order = 2}).hessian.topLeftCorner(free, free));
     if (!factor) {
       detail::refuse("gev_margins: the information of column ", names_[j],
                      " is singular, so its uncertainty is unknown; use rank_margins");
     }
+    detail::sensitivity_roots roots;
+    roots.root = roots.inverse = Eigen::MatrixXd::Zero(fit.estimate.size(), free);
+    roots.root.topRows(free) = *factor;
+    roots.inverse.topRows(free) = la::invert_lower(*factor).transpose();
     evaluation rows = series.evaluate(fit.estimate, {.order = 2, .by_row = true});
-    const Eigen::MatrixXd scores = detail::jackknife_scores(
-        rows.row_scores, std::move(rows.row_hessians), detail::bends(fit.parameters, fit.estimate),
-        {*factor, la::invert_lower(*factor).transpose()});
-    const Eigen::MatrixXd pulls = la::cholesky_solve(*factor, scores.transpose()).transpose();
+    const Eigen::MatrixXd scores =
+        detail::jackknife_scores(rows.row_scores, std::move(rows.row_hessians),
+                                 detail::bends(fit.parameters, fit.estimate), roots);
+    const Eigen::MatrixXd pulls = la::product(scores, la::cross_product(roots.inverse.transpose()));
     Eigen::MatrixXd added = la::product(pulls, la::cross_product(moves, changes));
     for (Index i = 0; i < added.rows(); ++i) {
       added.row(i) -= pulls.row(i).dot(moves.row(i)) * changes.row(i);
@@ -182,38 +225,31 @@ class gev_margins {
   }
 
  private:
-  /// In log z: small enough for a derivative, and not so small that a jump in a censored
-  /// likelihood swamps it.
-  static constexpr double bracket_width = 0.01;
+  /// In log z: about as far as a fitted value varies from sample to sample, so that a jump in a
+  /// censored likelihood counts as much as it does there.
+  [[nodiscard]] double bracket_width() const {
+    return 1 / std::sqrt(static_cast<double>(x_.rows()));
+  }
 
   template <deferred = void>
-  [[nodiscard]] gev_fit fit_column(Index j, bool with_covariates) const {
+  [[nodiscard]] gev_fit fit_column(Index j, bool with_covariates, bool free_shape = true) const {
     const std::string caller = "gev_margins, column " + names_[j];
-    return with_covariates ? detail::fit_series(caller, x_.col(j), covariates_, covariate_names_)
-                           : detail::fit_series(caller, x_.col(j), {}, {});
+    return with_covariates
+               ? detail::fit_series(caller, x_.col(j), covariates_, covariate_names_, free_shape)
+               : detail::fit_series(caller, x_.col(j), {}, {}, free_shape);
   }
 
-  [[nodiscard]] bool has_maximum(Index j) const {
-    return fits_[j].converged() && fits_[j].boundary.empty();
-  }
-
-  /// The values are no longer the user's, so a failure must not blame the column.
+  /// With few rows the shape often runs to -1. The column then takes it from moments.
   template <deferred = void>
-  void refit_column(Index j) {
-    std::string cause;
-    try {
-      fits_[j] = fit_column(j, fits_[j].slopes() > 0);
-      if (has_maximum(j)) {
-        return;
-      }
-      cause = "the likelihood has no maximum: " + fits_[j].warnings.back();
-    } catch (const std::invalid_argument& error) {
-      cause = error.what();
+  void settle_shape(Index j, bool with_covariates) {
+    if (fits_[j].converged() && fits_[j].boundary.empty()) {
+      return;
     }
-    detail::refuse(
-        "gev_margins: column ", names_[j], " was fitted, but its refit to a simulated ",
-        "or other new data set failed (", cause, "); with few rows or a short tail that ",
-        "happens by chance, so use the jackknife J, which refits nothing, or rank_margins");
+    fits_[j] = fit_column(j, with_covariates, false);
+    if (!fits_[j].converged() || fits_[j].boundary.size() > 1) {
+      detail::refuse("gev_margins: the likelihood of column ", names_[j], " has no maximum (",
+                     fits_[j].warnings.front(), "); use rank_margins, or leave the column out");
+    }
   }
 
   /// Column j's location in each row of `values`.
@@ -240,6 +276,7 @@ class gev_margins {
   std::vector<std::string> covariate_names_;
   variable_names names_;
   std::vector<gev_fit> fits_;
+  detail::rounding rounded_{x_};
   Eigen::MatrixXd z_;
 };
 

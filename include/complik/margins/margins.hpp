@@ -24,6 +24,8 @@ struct bracket {
 ///   around(j)              a bracket for column j
 ///   influence(j, changes)  given how each row's score (n x d) changes across that bracket, what
 ///                          each row adds to the total score by its pull on margin j (n x d)
+///   rounded(z)             optional: simulated values z, with the real data's rounding
+///   first_step(weights)    optional: what the margins add to a likelihood with these cell weights
 template <class M>
 concept margins_type = requires(const M& margins, const Eigen::MatrixXd& matrix, Index j) {
   { margins.frechet() } -> std::convertible_to<const Eigen::MatrixXd&>;

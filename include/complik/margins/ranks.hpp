@@ -30,6 +30,11 @@ class column_order {
   [[nodiscard]] Index size() const { return std::ssize(sorted_); }
   [[nodiscard]] Index row(Index place) const { return sorted_[place].second; }
 
+  [[nodiscard]] bool has_ties() const {
+    return std::ranges::adjacent_find(sorted_, {}, &std::pair<double, Index>::first) !=
+           sorted_.end();
+  }
+
   /// The place after the last value that ties with the one at `first`.
   [[nodiscard]] Index end_of_ties(Index first) const {
     Index last = first + 1;
@@ -97,12 +102,31 @@ class rank_margins {
     return rank_margins(z, {.names = names_, .checks = data_checks::none()});
   }
 
-  /// Half a rank either way.
+  /// Values with the missing cells of the real data, tied where those are, rank for rank.
+  [[nodiscard]] Eigen::MatrixXd rounded(Eigen::MatrixXd z) const {
+    for (Index j = 0; j < std::min(z.cols(), u_.cols()); ++j) {
+      const detail::column_order real(u_, j);
+      if (!real.has_ties()) {
+        continue;
+      }
+      const detail::column_order drawn(z, j);
+      for (Index first = 0, last = 0; first < std::min(real.size(), drawn.size()); first = last) {
+        last = std::min(real.end_of_ties(first), drawn.size());
+        const double shared = z(drawn.row((first + last) / 2), j);
+        for (Index place = first; place < last; ++place) {
+          z(drawn.row(place), j) = shared;
+        }
+      }
+    }
+    return z;
+  }
+
   [[nodiscard]] bracket around(Index j) const {
-    const auto count = u_.rows() - u_.col(j).array().isNaN().count();
-    const double half = 0.5 / static_cast<double>(count + 1);
     bracket ends{u_.col(j), u_.col(j)};
+    const detail::column_order order(u_, j);
+    const Eigen::VectorXd spans = ranks_spanned(order, j);
     for (Index i = 0; i < u_.rows(); ++i) {
+      const double half = spans[i] / static_cast<double>(2 * (order.size() + 1));
       ends.below[i] = -1 / std::log(u_(i, j) - half);
       ends.above[i] = -1 / std::log(u_(i, j) + half);
     }
@@ -113,6 +137,7 @@ class rank_margins {
   /// correction of Genest, Ghoudi and Rivest (1995), centered.
   [[nodiscard]] Eigen::MatrixXd influence(Index j, const Eigen::MatrixXd& changes) const {
     const detail::column_order order(u_, j);
+    const Eigen::VectorXd spans = ranks_spanned(order, j);
     Eigen::MatrixXd added = Eigen::MatrixXd::Zero(changes.rows(), changes.cols());
     for (Index k = 0; k < changes.cols(); ++k) {
       double below = 0;
@@ -121,7 +146,8 @@ class rank_margins {
         last = order.end_of_ties(first);
         double tied = 0;
         for (Index place = first; place < last; ++place) {
-          tied += changes(order.row(place), k);
+          const Index i = order.row(place);
+          tied += changes(i, k) / spans[i];
         }
         for (Index place = first; place < last; ++place) {
           total += added(order.row(place), k) = -below - tied / 2;
@@ -136,6 +162,24 @@ class rank_margins {
   }
 
  private:
+  /// The width of each row's bracket: the standard deviation of its rank, or its group of ties if
+  /// that is more. A narrower one would magnify a jump in the likelihood, as at a threshold. A
+  /// group counts up to a tenth of the ranks beyond it, so that the change is still a derivative.
+  [[nodiscard]] Eigen::VectorXd ranks_spanned(const detail::column_order& order, Index j) const {
+    Eigen::VectorXd spans = Eigen::VectorXd::Ones(u_.rows());
+    for (Index first = 0, last = 0; first < order.size(); first = last) {
+      last = order.end_of_ties(first);
+      const double u = u_(order.row(first), j);
+      const double sd = std::sqrt(static_cast<double>(order.size()) * u * (1 - u));
+      const double tied = std::min(static_cast<double>(last - first),
+                                   static_cast<double>(order.size()) * std::min(u, 1 - u) / 10);
+      for (Index place = first; place < last; ++place) {
+        spans[order.row(place)] = std::max({1.0, sd, tied});
+      }
+    }
+    return spans;
+  }
+
   variable_names names_;
   Eigen::MatrixXd u_;
   Eigen::MatrixXd z_;

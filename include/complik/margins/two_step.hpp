@@ -10,6 +10,7 @@
 #include <complik/likelihood/pairwise.hpp>
 #include <complik/margins/margins.hpp>
 #include <memory>
+#include <optional>
 #include <string>
 #include <utility>
 #include <vector>
@@ -48,6 +49,19 @@ class two_step_likelihood {
     return dependence_.default_prior();
   }
 
+  [[nodiscard]] bool admits(const Eigen::VectorXd& theta) const {
+    return dependence_.admits(theta);
+  }
+  [[nodiscard]] double weight() const { return dependence_.weight(); }
+  [[nodiscard]] Eigen::MatrixXd cell_weights() const { return dependence_.cell_weights(); }
+
+  [[nodiscard]] std::optional<complik::first_step> first_step() const {
+    if constexpr (requires { margins_->first_step(cell_weights()); }) {
+      return margins_->first_step(cell_weights());
+    }
+    return complik::first_step{};
+  }
+
   /// The margins have made the other checks, on the raw data.
   void check_data(const data_checks& checks) const {
     data_checks left = data_checks::none();
@@ -71,7 +85,11 @@ class two_step_likelihood {
   }
 
   [[nodiscard]] Eigen::MatrixXd simulate(const Eigen::VectorXd& theta, generator& random) const {
-    return dependence_.simulate(theta, random);
+    Eigen::MatrixXd z = dependence_.simulate(theta, random);
+    if constexpr (requires { margins_->rounded(z); }) {
+      return margins_->rounded(std::move(z));
+    }
+    return z;
   }
 
   [[nodiscard]] two_step_likelihood with_data(const Eigen::MatrixXd& z) const {

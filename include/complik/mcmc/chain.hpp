@@ -17,7 +17,8 @@ class alignas(64) markov_chain {
  public:
   /// Starts at a draw that is wider than the target's first guess, so that R-hat means something,
   /// or nearer the center if the density vanishes there.
-  markov_chain(const target& goal, const ellipsoid& spread, const generator& random)
+  markov_chain(const target& goal, const Eigen::VectorXd& center, const ellipsoid& spread,
+               const generator& random)
       : goal_(&goal), random_(random), theta_(goal.center.size()) {
     Eigen::VectorXd z(theta_.size());
     double width = 1 + 1 / static_cast<double>(z.size());
@@ -25,7 +26,7 @@ class alignas(64) markov_chain {
       for (double& entry : z) {
         entry = draw_normal(random_);
       }
-      phi_ = goal.center;
+      phi_ = center;
       spread.add(phi_.data(), attempt < 30 ? width : 0, z.data());
       log_density_ = goal.unconstrained_log_density(phi_, theta_);
     }

@@ -44,6 +44,9 @@ class ellipsoid {
 
   [[nodiscard]] Index size() const { return factor_.rows(); }
 
+  /// log det L.
+  [[nodiscard]] double log_volume() const { return linear_algebra::log_determinant(factor_) / 2; }
+
   /// Multiplies every length.
   void stretch(double factor) { factor_ *= factor; }
 

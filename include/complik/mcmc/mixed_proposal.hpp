@@ -5,6 +5,7 @@
 #include <complik/core/random.hpp>
 #include <complik/mcmc/hamiltonian.hpp>
 #include <complik/mcmc/independence.hpp>
+#include <complik/mcmc/mode_mixture.hpp>
 #include <complik/mcmc/proposal.hpp>
 #include <complik/mcmc/random_walk.hpp>
 #include <complik/mcmc/target.hpp>
@@ -14,12 +15,14 @@ namespace complik {
 
 /// At each step, at random, an `independence` proposal or a local one, in shares that warm-up
 /// sets by how well the Student t fits. The local move is a `random_walk`; where the t fits badly,
-/// parameters are many and the target has a gradient, it is mostly `hamiltonian`.
+/// parameters are many and the target has a gradient, it is mostly `hamiltonian`. If the target has
+/// several modes, half of the steps jump among them.
 class mixed_proposal {
  public:
   void start(const target& goal) {
     far_.start(goal);
     near_.start(goal);
+    jump_ = detail::mode_mixture(goal);
     // With fewer parameters than this, gradients cost more than they gain.
     if (goal.gradient && goal.center.size() > 8) {
       guided_.emplace().start(goal);
@@ -27,6 +30,9 @@ class mixed_proposal {
   }
 
   proposed propose(const Eigen::VectorXd& from, Eigen::VectorXd& to, generator& random) {
+    if (!jump_.empty() && draw_uniform(random) < 0.5) {
+      return jump_.propose(from, to, random);
+    }
     const double choice = draw_uniform(random);
     if (choice < far_share_) {
       return far_.propose(from, to, random);
@@ -68,6 +74,7 @@ class mixed_proposal {
   [[nodiscard]] bool settled() const { return settled_; }
 
  private:
+  detail::mode_mixture jump_;
   independence far_;
   random_walk near_;
   std::optional<hamiltonian> guided_;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <cmath>
+#include <complik/math/instruction_set.hpp>
 #include <concepts>
 #include <cstddef>
 #include <span>

@@ -36,6 +36,8 @@ namespace detail {
 /// The most numbers that one run may keep, 8 GB of them.
 inline constexpr double most_numbers = 1e9;
 
+inline constexpr Index most_adapted = 2000;
+
 inline void check_run(std::string_view caller, Index parameters, Index length, Index chains,
                       std::optional<Index> warmup, std::optional<int> threads) {
   const auto at_least = [&](const char* name, Index value, Index least) {
@@ -48,6 +50,10 @@ inline void check_run(std::string_view caller, Index parameters, Index length, I
   at_least("chains", chains, 1);
   at_least("warmup", warmup.value_or(0), 0);
   at_least("threads", threads.value_or(1), 1);
+  if (!warmup && parameters > most_adapted) {
+    refuse(caller, ": ", parameters, " parameters pass the limit of ", most_adapted,
+           " for the default warm-up, whose memory grows with their square; give its length");
+  }
   const Index longest = std::max(length, warmup.value_or(0));
   if (chains > 10000 ||
       static_cast<double>(longest) * static_cast<double>(chains * parameters) > most_numbers) {
@@ -68,7 +74,14 @@ class sampler {
     const ellipsoid spread(goal_.covariance);
     chains_.reserve(chains);
     for (Index c = 0; c < chains; ++c) {
-      chains_.emplace_back(goal_, spread, make_generator(seed, first_stream + c)).use(proposal_);
+      const generator random = make_generator(seed, first_stream + c);
+      if (goal_.modes.empty()) {
+        chains_.emplace_back(goal_, goal_.center, spread, random);
+      } else {
+        const target_mode& start = goal_.modes[c % goal_.modes.size()];
+        chains_.emplace_back(goal_, start.center, ellipsoid(start.covariance), random);
+      }
+      chains_.back().use(proposal_);
     }
   }
   sampler(const sampler&) = delete;  // the chains point to `goal_`

@@ -9,6 +9,13 @@
 
 namespace complik {
 
+/// The normal approximation at one mode, on the unconstrained scale.
+struct target_mode {
+  Eigen::VectorXd center;
+  Eigen::MatrixXd covariance;
+  double share = 1;  ///< of the mass
+};
+
 /// All that the sampler and its proposals know of a distribution.
 struct target {
   std::vector<parameter> parameters;
@@ -19,6 +26,8 @@ struct target {
   Eigen::MatrixXd covariance = {};
   /// Optional: the gradient in phi of `unconstrained_log_density`; empty where there is none.
   std::function<Eigen::VectorXd(const Eigen::VectorXd&)> gradient = {};
+  /// Optional: all the modes, if there are several. Chains start at each in turn.
+  std::vector<target_mode> modes = {};
 
   /// Writes theta(phi), with angles in (-pi, pi], and returns the log Jacobian, or minus infinity
   /// if theta has rounded to an end of the domain.
@@ -51,6 +60,14 @@ struct target {
                      "; declare the parameters' domains, or return minus infinity outside them");
     }
     return value + log_jacobian;
+  }
+
+  /// a - b, the short way round for an angle.
+  [[nodiscard]] Eigen::VectorXd offset(Eigen::VectorXd a, const Eigen::VectorXd& b) const {
+    for (Index k = 0; k < a.size(); ++k) {
+      a[k] = parameters[k].domain.is_angle() ? wrap_angle(a[k] - b[k]) : a[k] - b[k];
+    }
+    return a;
   }
 
   /// "alpha = 0.5, beta = 2".

@@ -92,8 +92,11 @@ struct husler_reiss_dependence : husler_reiss_pair {
   }
 
   /// Close to uniform on the extremal coefficient, with a heavier tail toward independence.
+  /// The pairs' estimates move together, so their priors' slopes in log a would add up. Each is
+  /// therefore nearly flat in log a, until a reaches independence.
   [[nodiscard]] static std::vector<scalar_prior> default_prior(const Eigen::MatrixXd& y) {
-    return std::vector(y.cols() * (y.cols() - 1) / 2, priors::half_cauchy(2.0));
+    const Index pairs = y.cols() * (y.cols() - 1) / 2;
+    return std::vector(pairs, priors::root_gamma(0.1 / static_cast<double>(pairs), 6.0));
   }
 };
 

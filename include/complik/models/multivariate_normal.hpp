@@ -206,10 +206,12 @@ class multivariate_normal : public normal_densities {
     return {theta};
   }
 
-  /// Uniform over correlation matrices; for the others, wide in the data's own units.
+  /// The correlations' estimates move together, so their priors' slopes in Fisher's z add up: each
+  /// is one share of a uniform prior's. The other priors are wide in the data's own units.
   [[nodiscard]] std::vector<scalar_prior> default_prior(const Eigen::MatrixXd& y) const {
     const Eigen::VectorXd moments = starts(y)[0];
-    std::vector<scalar_prior> factors(moments.size(), priors::uniform(-1.0, 1.0));
+    const Index pairs = std::max<Index>(y.cols() * (y.cols() - 1) / 2, 1);
+    std::vector factors(moments.size(), priors::symmetric_beta(1 / static_cast<double>(pairs)));
     for (Index j = 0; j < y.cols(); ++j) {
       factors[mu(j)] = priors::normal(moments[mu(j)], 10 * moments[sigma(j)]);
       factors[sigma(j)] = priors::log_normal(log(moments[sigma(j)]), 2.5);
