@@ -71,7 +71,7 @@ cl::sandwich_result fit_with_sandwich(const cl::any_likelihood& likelihood,
   if (maximum != nullptr) {
     *maximum = fit.value;
   }
-  return cl::sandwich(likelihood, fit);
+  return cl::sandwich(likelihood, fit, {.variability = cl::variability::jackknife});
 }
 
 template <class Model>

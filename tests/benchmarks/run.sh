@@ -40,7 +40,7 @@ build() {
   # shellcheck disable=SC2086
   cmake --build "$work/$1" --parallel 2 --target $2 >&2
 }
-build native "benchmark_terms benchmark_jobs benchmark_papers complik_cli" \
+build native "benchmark_terms benchmark_jobs benchmark_rehearsal benchmark_papers complik_cli" \
   -DCOMPLIK_NATIVE=ON -DCOMPLIK_BUILD_CLI=ON
 build avx2 benchmark_terms -DCMAKE_CXX_FLAGS=-march=haswell
 build plain benchmark_terms
@@ -59,6 +59,8 @@ echo '|---|---|---|---|---|---|---|'
 "$work/plain/bin/benchmark_terms" "$work" 'plain `-O2`' | tail -n 1
 "$work/scalar/bin/benchmark_terms" "$work" 'plain `-O2`, no xsimd' | tail -n 1
 "$work/native/bin/benchmark_jobs" "$work"
+echo
+"$work/native/bin/benchmark_rehearsal"
 echo
 (cd "$work" && native/bin/benchmark_papers)
 

@@ -1,213 +1,216 @@
-// How often 95% intervals hold the truth, and how often the default test rejects a true null:
+// How often 95% intervals hold the truth, and how often the default test rejects a true null, on
+// data sets whose every feature is drawn at random:
 //
-//     study_coverage FOLDER [DATA_SETS [CASE...]]
+//     study_coverage FILE SEED DATA_SETS [PART PARTS]
 //
-// Each data set adds a line to FOLDER/CASE.txt, so a run can be stopped and taken up again, and
-// cases can run in separate processes. The tables of docs/coverage.md are printed at the end.
+// Each data set adds a line to FILE, so a run can be stopped and taken up again, and processes that
+// each take a PART (from 0) can share it. The tables of docs/coverage.md are printed at the end.
 
 #include <algorithm>
 #include <array>
 #include <complik/complik.hpp>
 #include <cstdint>
-#include <filesystem>
+#include <format>
 #include <fstream>
-#include <iomanip>
 #include <iostream>
-#include <sstream>
+#include <map>
+#include <print>
 #include <string>
 #include <vector>
 
-#include "studies/cases.hpp"
+#include "studies/families.hpp"
+#include "studies/scenario.hpp"
 
 namespace study {
 namespace {
 
-using cl::calibration;
-
-/// The default comes from `infer` as it stands. To save time each of these gets one short chain,
-/// on one data set in `thinning`. The open-faced sandwich, which comes last, adjusts the first's.
-constexpr std::array others{calibration::none,
-                            calibration::magnitude,
-                            calibration::curvature,
-                            calibration::curvature_cholesky,
-                            calibration::curvature_spectral,
-                            calibration::vertical};
-constexpr std::size_t methods = others.size() + 2;
-constexpr std::size_t thinning = 8;
-
-/// What became of one data set. One that fails covers nothing, and its tests reject.
+/// What became of one data set. One that fails covers nothing, and a test that fails rejects.
 struct outcome {
+  double covered = 0;  ///< the share of the parameters
   bool failed = true;
-  bool on_boundary = false;
-  bool mixed = false;
-  bool rejects_all = true;  ///< that every parameter has its true value
-  bool rejects_one = true;  ///< that one has, the others being free; they take turns
-  std::array<std::uint32_t, methods> covered{};  ///< a bit a parameter
-
-  friend std::ostream& operator<<(std::ostream& out, const outcome& o) {
-    out << o.failed << ' ' << o.on_boundary << ' ' << o.mixed << ' ' << o.rejects_all << ' '
-        << o.rejects_one;
-    for (const std::uint32_t bits : o.covered) {
-      out << ' ' << bits;
-    }
-    return out;
-  }
+  bool trustworthy = false;
+  bool well_identified = false;
+  double worst_miss = 0;    ///< in posterior standard deviations
+  bool rejects_one = true;  ///< that one parameter has its true value; they take turns
+  bool rejects_all = true;
 
   friend std::istream& operator>>(std::istream& in, outcome& o) {
-    in >> o.failed >> o.on_boundary >> o.mixed >> o.rejects_all >> o.rejects_one;
-    for (std::uint32_t& bits : o.covered) {
-      in >> bits;
-    }
-    return in;
+    return in >> o.covered >> o.failed >> o.trustworthy >> o.well_identified >> o.worst_miss >>
+           o.rejects_one >> o.rejects_all;
   }
 };
 
-std::uint32_t covered(const cl::summary& intervals, const VectorXd& truth) {
-  std::uint32_t bits = 0;
+/// A result is well identified if no estimate is on a boundary, and every logarithm, logit and
+/// angle has a posterior standard deviation under 1/2.
+void judge(outcome& o, const cl::inference_result& result, const VectorXd& truth) {
+  o.failed = false;
+  o.trustworthy = result.trustworthy();
+  o.well_identified = result.fit.boundary.empty();
   for (Index k = 0; k < truth.size(); ++k) {
-    bits |= intervals[k].covers(truth[k]) ? 1U << k : 0U;
+    const cl::domain& values = result.fit.parameters[k].domain;
+    const auto phi = [&](double theta) {
+      return values.is_angle() ? cl::wrap_angle(theta - result.summary[k].mean)
+                               : values.unconstrain(theta);
+    };
+    const Eigen::ArrayXd draws = result.draws.matrix().col(k).unaryExpr(phi);
+    const double sd = std::sqrt((draws - draws.mean()).square().mean());
+    o.covered += result.summary[k].covers(truth[k]) ? 1 / static_cast<double>(truth.size()) : 0;
+    o.worst_miss =
+        std::max(o.worst_miss, std::min(std::abs(phi(truth[k]) - draws.mean()) / sd, 1e6));
+    o.well_identified = o.well_identified && (values == cl::domain::real() || sd < 0.5);
   }
-  return bits;
 }
 
-outcome analyze(const study_case& c, std::uint64_t set) {
+outcome analyze(const scenario& data, std::uint64_t set) {
   outcome o;
-  const auto attempt = [&](const std::string& what, const std::function<void()>& work) {
-    try {
-      work();
-    } catch (const std::exception& error) {
-      std::cerr << c.name << ", data set " << set << ", " << what << ": " << error.what() << '\n';
-    }
-  };
-  attempt("default", [&] {
-    cl::generator random = cl::make_generator(2011, set);
-    const cl::any_likelihood likelihood = c.draw(c.truth, random);
-    const cl::inference_result result = cl::infer(likelihood, {.seed = set});
+  try {
+    const cl::any_likelihood likelihood = data.likelihood();
+    const cl::sandwich_options declared = data.declared();
+    const cl::inference_result result = cl::infer(likelihood, {.variability = declared.variability,
+                                                               .clusters = declared.clusters,
+                                                               .draws = 500,
+                                                               .chains = 2,
+                                                               .seed = set,
+                                                               .threads = 1,
+                                                               .max_draws = 1000,
+                                                               .min_ess = 100,
+                                                               .max_rhat = 1.05});
     if (result.draws.empty()) {
       throw std::runtime_error(result.warnings.back());
     }
-    o.failed = false;
-    o.on_boundary = !result.fit.boundary.empty();
-    o.mixed = result.mixed;
-    o.covered[0] = covered(result.summary, c.truth);
-
-    attempt("tests", [&] {
+    judge(o, result, data.truth());
+    if (o.well_identified) {
       cl::restrictions all;
-      for (Index k = 0; k < c.truth.size(); ++k) {
-        all.fixed.push_back({result.fit.parameters[k].name, c.truth[k]});
+      for (Index k = 0; k < data.truth().size(); ++k) {
+        all.fixed.push_back({result.fit.parameters[k].name, data.truth()[k]});
       }
       const cl::restrictions one{.fixed = {all.fixed[set % all.fixed.size()]}};
       o.rejects_all = cl::test(likelihood, result.fit, result.info, all).p_value < 0.05;
       o.rejects_one = cl::test(likelihood, result.fit, result.info, one).p_value < 0.05;
-    });
-
-    for (std::size_t m = 0; m < others.size() && set % thinning == 0; ++m) {
-      attempt(to_string(others[m]), [&] {
-        const cl::draws draws = cl::metropolis(
-            cl::posterior(cl::calibrate(likelihood, result.fit, result.info, others[m])),
-            {.draws = 1000, .chains = 1, .seed = set, .warmup = 300});
-        o.covered[m + 1] = covered(cl::summarize(draws), c.truth);
-        if (others[m] == calibration::none && !o.on_boundary) {
-          o.covered.back() =
-              covered(cl::summarize(cl::open_faced_sandwich(result.info, draws)), c.truth);
-        }
-      });
     }
-  });
+  } catch (const std::exception& error) {
+    std::println(stderr, "data set {}: {}", set, error.what());
+  }
   return o;
 }
 
-/// The first `sets` outcomes of a case: those in its file, and the rest, which are added to it.
-std::vector<outcome> run(const study_case& c, const std::filesystem::path& file, std::size_t sets) {
-  std::vector<outcome> outcomes;
+std::map<std::uint64_t, outcome> read_outcomes(const std::string& file) {
+  std::map<std::uint64_t, outcome> outcomes;
   std::ifstream in(file);
-  for (outcome o; outcomes.size() < sets && in >> o;) {
-    outcomes.push_back(o);
-  }
-  std::ofstream out(file, std::ios::app);
-  out.exceptions(std::ios::failbit | std::ios::badbit);
-  while (outcomes.size() < sets) {
-    outcomes.push_back(analyze(c, outcomes.size()));
-    out << outcomes.back() << std::endl;
+  std::uint64_t set = 0;
+  for (outcome o; in >> set >> o;) {
+    outcomes[set] = o;
   }
   return outcomes;
 }
 
-std::string percent(double share) {
-  std::ostringstream text;
-  text << std::fixed << std::setprecision(1) << 100 * share;
-  return text.str();
+/// The mean of some numbers between 0 and 1, and its standard error, as percentages.
+class share {
+ public:
+  void add(double x) { count_ += 1, sum_ += x, squares_ += x * x; }
+  [[nodiscard]] double count() const { return count_; }
+  [[nodiscard]] std::string mean() const {
+    return count_ > 0 ? std::format("{:.1f}", 100 * sum_ / count_) : "–";
+  }
+  [[nodiscard]] std::string with_error() const {
+    const double variance = std::max(squares_ / count_ - cl::square(sum_ / count_), 0.0);
+    return count_ > 0 ? std::format("{} ± {:.1f}", mean(), 100 * std::sqrt(variance / count_))
+                      : "–";
+  }
+
+ private:
+  double count_ = 0;
+  double sum_ = 0;
+  double squares_ = 0;
+};
+
+struct tally {
+  share covered, failed, trustworthy, covered_if_well, rejects_one, rejects_all;
+  Index misses = 0;
+
+  void add(const outcome& o) {
+    covered.add(o.covered);
+    failed.add(o.failed ? 1 : 0);
+    trustworthy.add(o.trustworthy ? 1 : 0);
+    misses += o.trustworthy && o.worst_miss > 5 ? 1 : 0;
+    if (o.well_identified) {
+      covered_if_well.add(o.covered);
+      rejects_one.add(o.rejects_one ? 1 : 0);
+      rejects_all.add(o.rejects_all ? 1 : 0);
+    }
+  }
+};
+
+/// The groups that a data set belongs to, each with a number that orders the table.
+std::vector<std::pair<int, std::string>> groups_of(const design& plan, const family& model) {
+  constexpr std::array margins{"known", "ranks", "GEV", "joint", "censored"};
+  constexpr std::array rows{"independent rows", "clusters", "time order"};
+  const std::string margin = margins.at(static_cast<std::size_t>(plan.margins));
+  const auto band = [](int first, Index x, Index low, Index high, const char* unit) {
+    return x < low    ? std::pair(first, std::format("under {} {}", low, unit))
+           : x < high ? std::pair(first + 1, std::format("{} to {} {}", low, high - 1, unit))
+                      : std::pair(first + 2, std::format("{} {} or more", high, unit));
+  };
+  return {{0, "all"},
+          band(1, plan.rows, 30, 100, "rows"),
+          band(4, plan.variables, 4, 12, "variables"),
+          {7, "margins " + margin},
+          {8, rows.at(static_cast<std::size_t>(plan.dependence))},
+          {9, plan.missing ? "missing cells" : "complete"},
+          {10, plan.rounded ? "rounded" : "exact"},
+          {11, plan.wrong ? "wrong model" : "right model"},
+          {12, model.data == data_kind::extreme ? model.name + ", " + margin : model.name}};
 }
 
-/// A method's coverage of each parameter, or only of the worst and the best.
-std::string coverage(const std::vector<outcome>& outcomes, std::size_t method, Index d, bool each) {
-  VectorXd shares = VectorXd::Zero(d);
-  double count = 0;
-  for (std::size_t set = 0; set < outcomes.size(); set += method == 0 ? 1 : thinning) {
-    if (method + 1 < methods || !outcomes[set].on_boundary) {
-      count += 1;
-      for (Index k = 0; k < d; ++k) {
-        shares[k] += (outcomes[set].covered[method] >> k) & 1U;
-      }
-    }
+void print_table(const std::map<std::pair<int, std::string>, tally>& groups) {
+  std::println(
+      "| Group | Sets | Coverage | Failed | Trustworthy | Far misses | Well identified | Their "
+      "coverage | Test of one | Test of all |\n|---|---|---|---|---|---|---|---|---|---|");
+  for (const auto& [group, t] : groups) {
+    std::println("| {} | {} | {} | {} | {} | {} | {} | {} | {} | {} |", group.second,
+                 t.covered.count(), t.covered.with_error(), t.failed.mean(), t.trustworthy.mean(),
+                 t.misses, t.covered_if_well.count(), t.covered_if_well.with_error(),
+                 t.rejects_one.mean(), t.rejects_all.mean());
   }
-  shares /= count;
-  if (!each && d > 1) {
-    return percent(shares.minCoeff()) + "–" + percent(shares.maxCoeff());
-  }
-  std::string list;
-  for (const double share : shares) {
-    list += (list.empty() ? "" : ", ") + percent(share);
-  }
-  return list;
 }
 
-int main(const std::vector<std::string>& arguments) {
-  const std::vector<study_case> cases = all_cases();
-  const std::size_t sets = arguments.size() > 1 ? std::stoul(arguments[1]) : 2000;
-  std::vector<study_case> chosen = arguments.size() > 2 ? std::vector<study_case>{} : cases;
-  for (std::size_t k = 2; k < arguments.size(); ++k) {
-    const auto found = std::find_if(cases.begin(), cases.end(),
-                                    [&](const study_case& c) { return c.name == arguments[k]; });
-    if (found == cases.end()) {
-      throw std::invalid_argument("no case is named " + arguments[k] + "; see cases.hpp");
+void run(const std::vector<std::string>& arguments) {
+  if (arguments.size() != 3 && arguments.size() != 5) {
+    throw std::invalid_argument("usage: study_coverage FILE SEED DATA_SETS [PART PARTS]");
+  }
+  const std::uint64_t seed = std::stoull(arguments[1]);
+  const std::uint64_t sets = std::stoull(arguments[2]);
+  const std::uint64_t part = arguments.size() == 5 ? std::stoull(arguments[3]) : 0;
+  const std::uint64_t parts = arguments.size() == 5 ? std::stoull(arguments[4]) : 1;
+  if (part >= parts) {
+    throw std::invalid_argument("PART counts from 0, and must be below PARTS");
+  }
+  const std::vector<family> families = all_families();
+  const auto done = read_outcomes(arguments[0]);
+  std::ofstream out(arguments[0], std::ios::app);
+  out.exceptions(std::ios::failbit | std::ios::badbit);
+  for (std::uint64_t set = part; set < sets; set += parts) {
+    if (!done.contains(set)) {
+      cl::generator random = cl::make_generator(seed, set);
+      const design plan = draw_design(families, random);
+      const outcome o =
+          cl::with_threads(1, [&] { return analyze({families[plan.family], plan, random}, set); });
+      out << std::format("{} {} {:d} {:d} {:d} {:.3f} {:d} {:d}\n", set, o.covered, o.failed,
+                         o.trustworthy, o.well_identified, o.worst_miss, o.rejects_one,
+                         o.rejects_all)
+          << std::flush;
     }
-    chosen.push_back(*found);
   }
-  if (arguments.empty() || sets == 0) {
-    throw std::invalid_argument("usage: study_coverage FOLDER [DATA_SETS [CASE...]]");
-  }
-  std::filesystem::create_directories(arguments[0]);
 
-  std::string first =
-      "| Case | Coverage | Test of one | Test of all | Boundary | Failed | Not mixed |\n"
-      "|---|---|---|---|---|---|---|\n";
-  std::string second = "| Case | default |";
-  for (const calibration method : others) {
-    second += " " + to_string(method) + " |";
-  }
-  second += " open-faced |\n|---|---|---|---|---|---|---|---|---|\n";
-  for (const study_case& c : chosen) {
-    const std::vector<outcome> outcomes =
-        run(c, std::filesystem::path(arguments[0]) / (c.name + ".txt"), sets);
-    const auto share = [&](const std::function<bool(const outcome&)>& holds) {
-      const auto count = std::count_if(outcomes.begin(), outcomes.end(), holds);
-      return percent(static_cast<double>(count) / static_cast<double>(sets)) + " | ";
-    };
-    const Index d = c.truth.size();
-    first += "| " + c.name + " | " + coverage(outcomes, 0, d, d <= 6) + " | " +
-             share(&outcome::rejects_one) + share(&outcome::rejects_all) +
-             share(&outcome::on_boundary) + share(&outcome::failed) +
-             share([](const outcome& o) { return !o.failed && !o.mixed; });
-    first.back() = '\n';
-    second += "| " + c.name + " |";
-    for (std::size_t method = 0; method < methods; ++method) {
-      second += " " + coverage(outcomes, method, d, false) + " |";
+  std::map<std::pair<int, std::string>, tally> groups;
+  for (const auto& [set, o] : read_outcomes(arguments[0])) {
+    cl::generator random = cl::make_generator(seed, set);
+    const design plan = draw_design(families, random);
+    for (const auto& group : groups_of(plan, families[plan.family])) {
+      groups[group].add(o);
     }
-    second += '\n';
   }
-  std::cout << first << '\n' << second;
-  return 0;
+  print_table(groups);
 }
 
 }  // namespace
@@ -215,7 +218,8 @@ int main(const std::vector<std::string>& arguments) {
 
 int main(int argc, char** argv) {
   try {
-    return study::main({argv + 1, argv + argc});
+    study::run({argv + 1, argv + argc});
+    return 0;
   } catch (const std::exception& error) {
     std::cerr << error.what() << '\n';
     return 2;
