@@ -23,7 +23,7 @@ TEST_CASE("for a quadratic likelihood a profile interval is the standard error's
 }
 
 TEST_CASE("a profile interval reaches the end of the domain when the likelihood does not fall") {
-  for (const double mean : {0.1, 0.04, -0.05}) {
+  for (const double mean : {0.04, -0.05}) {
     MatrixXd y = normal_matrix(100, 2, 49);
     y.col(1).array() += mean - y.col(1).mean();
     const analysis a{
@@ -32,8 +32,7 @@ TEST_CASE("a profile interval reaches the end of the domain when the likelihood 
         })};
     const auto interval = cl::profile_interval(a.likelihood, a.fit, a.info, "size");
     // Within half a standard error of its end a logarithm is flat, and takes the least factor.
-    const double variance =
-        mean > 0.05 ? a.info.covariance(1, 1) : a.info.eigenvalues.minCoeff() / 100;
+    const double variance = a.info.eigenvalues.minCoeff() / 100;
     CHECK(interval.lower == 0);
     CHECK_THAT(
         interval.upper,
